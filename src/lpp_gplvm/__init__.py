@@ -1,0 +1,48 @@
+"""Gaussian process latent variable models that keep neighbours together."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from lpp_gplvm.models.back_constrained import BackConstrainedGPLVM
+    from lpp_gplvm.models.denoiser import Denoiser
+    from lpp_gplvm.models.gplvm import GPLVM
+    from lpp_gplvm.models.lpp import LPP
+    from lpp_gplvm.models.lpp_gplvm import LPPGPLVM
+    from lpp_gplvm.models.ppca import PPCA
+    from lpp_gplvm.models.regression import GPRegression
+    from lpp_gplvm.models.storage import load
+
+__version__ = "0.1.0"
+__all__ = [
+    "GPLVM",
+    "LPP",
+    "LPPGPLVM",
+    "PPCA",
+    "BackConstrainedGPLVM",
+    "Denoiser",
+    "GPRegression",
+    "load",
+]
+
+# Names load on first use, so that `--help` and workflow planning skip numba and scikit-learn.
+_MODULE_OF = {
+    "BackConstrainedGPLVM": "back_constrained",
+    "Denoiser": "denoiser",
+    "GPLVM": "gplvm",
+    "GPRegression": "regression",
+    "LPP": "lpp",
+    "LPPGPLVM": "lpp_gplvm",
+    "PPCA": "ppca",
+    "load": "storage",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.models.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
