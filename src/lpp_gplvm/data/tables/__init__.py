@@ -1,0 +1,1 @@
+"""Users' own tables: reading them, scaling their columns and writing results as CSV."""

@@ -1,0 +1,90 @@
+"""What one cell holds: a number, a mark for a missing value, or text."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", "-", "–", "—", ".")
+FORMULA_START = "[=+@-]"
+_SPACES = " \u00a0\u202f'’"
+
+
+def _number_pattern(decimal: str, thousands: str = "") -> str:
+    whole = "[0-9]+"
+    if thousands:
+        whole = f"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{thousands}][0-9]{{3}})+)"
+    return f"[+−-]?(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][+−-]?[0-9]+)?"
+
+
+PLAIN_NUMBER = _number_pattern(".")
+# By decimal mark. While that is unknown, "1,234" could be either of two numbers, so it is neither.
+_THOUSANDS = {".": "," + _SPACES, ",": "." + _SPACES, None: _SPACES}
+_NUMBER = {
+    mark: re.compile(_number_pattern(mark or ".", thousands))
+    for mark, thousands in _THOUSANDS.items()
+}
+_ESCAPE = re.compile(f"^'(?={FORMULA_START})")
+
+
+def clean(cell: object) -> str:
+    """The cell as text: trimmed, accents composed, and without the writer's apostrophe."""
+    if cell is None:
+        return ""
+    if isinstance(cell, float) and cell.is_integer():
+        return f"{cell:.0f}"
+    return _ESCAPE.sub("", unicodedata.normalize("NFC", str(cell)).strip().strip("\0"))
+
+
+def is_number(cell: str) -> bool:
+    """Whether the text is a number under either decimal mark."""
+    return bool(_NUMBER["."].fullmatch(cell) or _NUMBER[","].fullmatch(cell))
+
+
+def is_word(cell: str) -> bool:
+    return cell.lower() not in MISSING and not is_number(cell)
+
+
+def find_decimal_mark(cells: Iterable[str], comma_is_likely: bool) -> str | None:
+    """The mark that most cells demand, or None if none does."""
+    votes = {".": 0, ",": 0}
+    undecided = None
+    for cell in cells:
+        fits = [mark for mark in votes if _NUMBER[mark].fullmatch(cell)]
+        if len(fits) == 1:
+            votes[fits[0]] += 1
+        elif fits and ("," in cell or ("." in cell and comma_is_likely)):
+            undecided = cell
+    if any(votes.values()):
+        return max(votes, key=votes.__getitem__)
+    if undecided:
+        raise ValueError(
+            f"the mark in {undecided!r} could stand for decimals or for thousands; "
+            "set the decimal option to '.' or ','"
+        )
+    return None
+
+
+def parse_numbers(
+    column: pa.ChunkedArray, decimal: str | None
+) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+    """The column's numbers, with NaN elsewhere, and the positions of its words."""
+    no_words = np.empty(0, np.intp)
+    if decimal != "," or not pa.types.is_string(column.type):
+        with suppress(pa.ArrowInvalid):
+            return column.cast(pa.float64(), safe=False).to_numpy(), no_words
+
+    text = pc.utf8_trim_whitespace(column.fill_null(""))
+    numeric = pc.match_substring_regex(text, f"^{_NUMBER[decimal].pattern}$")
+    digits = pc.if_else(numeric, text, None)
+    if pc.any(pc.match_substring_regex(digits, f"[−{_THOUSANDS[decimal]}]")).as_py():
+        digits = pc.replace_substring_regex(digits, f"[{_THOUSANDS[decimal]}]", "")
+        digits = pc.replace_substring(digits, "−", "-")
+    numbers = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
+    missing = pc.is_in(pc.ascii_lower(text), pa.array(MISSING))
+    return numbers, np.flatnonzero(~pc.or_(numeric, missing).to_numpy())

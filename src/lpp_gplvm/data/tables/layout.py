@@ -1,0 +1,101 @@
+"""Where the table starts in a file that people have edited, and whether it has a header."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from lpp_gplvm.data.tables.cells import is_number, is_word
+from lpp_gplvm.data.tables.sheet import Options
+
+SAMPLE_ROWS = 100
+# Cells further right add nothing to the verdict, and wide tables would pay for each.
+SAMPLE_COLUMNS = 200
+
+Rows = list[list[str]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: list[str] | None
+    body_start: int
+    notes: list[str]
+
+
+def find_layout(rows: Rows, width: int, options: Options) -> Layout:
+    """Split the file's first rows, given as cleaned text, into title, header and body."""
+    filled = [sum(map(bool, row)) for row in rows]
+    if not any(filled):
+        raise ValueError("it is empty")
+    widest = min(max(filled), width)
+    start = next(
+        (
+            index
+            for index, row in enumerate(rows)
+            if filled[index] and width - 1 <= len(row) <= width + 1 and not _is_title(row, widest)
+        ),
+        next(index for index, count in enumerate(filled) if count),
+    )
+    notes = [f"skipped what stands above row {start + 1}"] if any(filled[:start]) else []
+    has_header = options.header
+    if has_header is None:
+        below = [row for row in rows[start + 1 :] if any(row)]
+        has_header = _is_header(rows[start], below, start + 1, options.expected_names)
+    if not has_header:
+        return Layout(None, start, [*notes, "no header: columns go by their position"])
+
+    header = rows[start]
+    if len(header) == width - 1:
+        # Either each row ends in a separator, or R left out the name of its row names.
+        ends_in_value = any(row[-1] for row in rows[start + 1 :] if len(row) == width)
+        header = ["", *header] if ends_in_value else [*header, ""]
+    elif header[width:] == [""]:
+        header = header[:width]
+    if len(header) != width:
+        raise ValueError(f"the header has {len(header)} cells, but the rows below have {width}")
+    # numpy.savetxt writes its header as a comment.
+    return Layout([header[0].removeprefix("# "), *header[1:]], start + 1, notes)
+
+
+def _is_title(row: list[str], widest: int) -> bool:
+    """Whether the row is a title, or a line such as "Exported by,Kim" padded to full width."""
+    cells = [cell for cell in row if cell]
+    is_key_and_value = len(cells) == 2 < widest <= len(row) and bool(row[0])
+    return is_word(cells[0]) and (len(cells) <= widest / 2 or is_key_and_value)
+
+
+def _is_header(row: list[str], below: Rows, row_number: int, expected: frozenset[str]) -> bool:
+    if not expected.isdisjoint(cell.casefold() for cell in row if is_word(cell)):
+        return True
+    columns = zip(
+        *(other[:SAMPLE_COLUMNS] for other in below if len(other) >= len(row)), strict=False
+    )
+    numeric = [
+        position
+        for position, column in enumerate(columns)
+        if position < len(row) and sum(map(is_number, column)) > sum(map(is_word, column))
+    ]
+    if not numeric:
+        return not any(map(is_number, row))
+    words = [row[position] for position in numeric if is_word(row[position])]
+    numbered = [position for position in numeric if is_number(row[position])]
+    if words and len(words) >= len(numbered):
+        return True
+    # pandas numbers columns that have no names.
+    if len(numbered) >= 3 and [row[at] for at in numbered] == list(map(str, range(len(numbered)))):
+        return True
+    # Wavelengths, years and doses as column names run one way, unlike any row of data.
+    runs = [_is_monotonic(other, numbered) for other in (row, *below)]
+    if words or (len(numbered) >= 3 and len(below) >= 5 and runs[0] and sum(runs) == 1):
+        doubt = f"it has {words[0]!r} among numbers" if words else "its numbers run in order"
+        raise ValueError(
+            f"row {row_number} could be a header or data, since {doubt}; "
+            "set the header option to say which"
+        )
+    return False
+
+
+def _is_monotonic(row: list[str], positions: list[int]) -> bool:
+    try:
+        numbers = [float(row[position].replace(",", ".")) for position in positions]
+    except (ValueError, IndexError):
+        return False
+    return all(a < b for a, b in pairwise(numbers)) or all(a > b for a, b in pairwise(numbers))

@@ -1,0 +1,66 @@
+"""A file's named columns before they are given roles, and the limits on its size."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from lpp_gplvm.data.tables.cells import clean
+
+MAX_BYTES = 2_000_000_000
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 100_000
+MAX_CELLS = 250_000_000
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise ValueError(f"it holds {size:,} bytes, and the limit is {MAX_BYTES:,}")
+
+
+def check_shape(rows: int, columns: int) -> None:
+    for count, limit, what in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_CELLS, "cells"),
+    ):
+        if count > limit:
+            raise ValueError(f"it has {count:,} {what}, and the limit is {limit:,}")
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user said about the file, and the column names that they expect in it."""
+
+    sheet: str | None
+    header: bool | None
+    decimal: str | None
+    encoding: str
+    expected_names: frozenset[str]
+
+
+@dataclass
+class Sheet:
+    """Columns of strings or numbers. `row_numbers` count as a spreadsheet shows the file."""
+
+    header: list[str] | None
+    columns: list[pa.ChunkedArray]
+    row_numbers: NDArray[np.int_]
+    decimal: str | None = "."
+    notes: list[str] = field(default_factory=list)
+    image_shape: tuple[int, int] | None = None
+    # Positions of columns that the file itself keeps apart from its data, such as an index.
+    annotations: frozenset[int] = frozenset()
+
+    def is_unnamed(self, position: int) -> bool:
+        """Whether the header skips this column. pandas writes "Unnamed: 0" for such a gap."""
+        return self.header is not None and (
+            not self.header[position] or self.header[position].startswith("Unnamed: ")
+        )
+
+    def name(self, position: int) -> str:
+        return (self.header and self.header[position]) or f"column {position + 1}"
+
+    def text(self, position: int) -> list[str]:
+        return [clean(cell) for cell in self.columns[position].to_pylist()]
