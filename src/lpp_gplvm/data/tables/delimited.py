@@ -17,6 +17,7 @@ from lpp_gplvm.data.tables.sheet import Options, Sheet, check_shape
 
 # On a tie the earlier one wins: "1,5;2,5" holds two numbers whichever way it is split.
 _SEPARATORS = ("\t", ";", ",", "|", " ")
+_SAMPLE_CHARACTERS = 20_000
 
 
 def read_delimited(path: Path, options: Options) -> Sheet:
@@ -30,11 +31,11 @@ def read_delimited(path: Path, options: Options) -> Sheet:
     except LookupError as error:
         raise ValueError(f"there is no text encoding called {options.encoding!r}") from error
 
-    lines = [line[0] for line in islice(re.finditer(".*\n?", text), SAMPLE_ROWS)]
+    lines = _first_lines(text)
     separator = max(_SEPARATORS, key=lambda candidate: _count_numbers(lines, candidate))
     if separator == " ":
         text = re.sub(" +", " ", re.sub(r"(?m)^[ \t]+|[ \t]+$", "", text).replace("\t", " "))
-        lines = [line[0] for line in islice(re.finditer(".*\n?", text), SAMPLE_ROWS)]
+        lines = _first_lines(text)
 
     records = csv.reader(lines, delimiter=separator)
     rows, line_ends = [], [0]
@@ -57,9 +58,13 @@ def read_delimited(path: Path, options: Options) -> Sheet:
     return Sheet(header, columns, row_numbers, decimal, layout.notes)
 
 
+def _first_lines(text: str) -> list[str]:
+    return [line[0] for line in islice(re.finditer(".*\n?", text), SAMPLE_ROWS)]
+
+
 def _count_numbers(lines: list[str], separator: str) -> int:
     """How many numbers the last lines hold under this separator, in rows of the usual width."""
-    last = [line.strip(" \n") for line in lines if line.strip()][-10:]
+    last = [line[:_SAMPLE_CHARACTERS].strip(" \n") for line in lines if line.strip()][-10:]
     if separator == " ":
         # Spaces also follow other separators and stand in text, so they count only on their own.
         rows = [
@@ -69,7 +74,7 @@ def _count_numbers(lines: list[str], separator: str) -> int:
         rows = list(csv.reader(last, delimiter=separator, skipinitialspace=True))
     numbers: Counter[int] = Counter()
     for row in rows:
-        numbers[len(row)] += sum(is_number(cell.strip()) for cell in row[: 10 * SAMPLE_COLUMNS])
+        numbers[len(row)] += sum(is_number(cell.strip()) for cell in row)
     return max(numbers.values(), default=0)
 
 

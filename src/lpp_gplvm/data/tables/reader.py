@@ -2,8 +2,8 @@
 
 import csv
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Container, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +13,13 @@ from numpy.typing import NDArray
 
 from lpp_gplvm.data.tables.binary import read_numpy, read_parquet, read_workbook
 from lpp_gplvm.data.tables.cells import clean, parse_numbers
+from lpp_gplvm.data.tables.checks import check_cells, check_rows
 from lpp_gplvm.data.tables.delimited import read_delimited
-from lpp_gplvm.data.tables.roles import ColumnFinder, abridge, choose_id, names_rows
+from lpp_gplvm.data.tables.roles import ColumnFinder, choose_id, is_text, names_rows
 from lpp_gplvm.data.tables.sheet import Options, Sheet, check_bytes
+from lpp_gplvm.data.tables.table import Table
+
+__all__ = ["Table", "read_table"]
 
 _READERS = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".dat", ".data"), read_delimited),
@@ -25,56 +29,6 @@ _READERS = {
 }
 # "None" and "-" are left out: they name classes, such as no treatment.
 _NO_LABEL = frozenset({"NA", "N/A", "#N/A", "NaN", "nan"})
-# Squares of larger numbers, summed over a table, overflow.
-_LARGEST_VALUE = 1e100
-
-
-@dataclass(frozen=True)
-class Table:
-    """A file's numbers, with NaN for missing cells, and everything else that was found in it."""
-
-    values: NDArray[np.float64]
-    features: list[str]
-    ids: list[str]
-    id_name: str
-    labels: list[str] | None
-    label_name: str | None
-    set_aside: dict[str, str]
-    image_shape: tuple[int, int] | None
-    # Every column in the file's order: its place in `values`, or else its text.
-    columns: dict[str, int | list[str]]
-    has_header: bool
-    notes: list[str]
-
-    @property
-    def default_scale(self) -> str:
-        return "global" if self.image_shape else "columns"
-
-    def describe(self) -> list[str]:
-        """What was understood, a line for each fact."""
-        missing = np.isnan(self.values)
-        rows, width = missing.shape
-        features = abridge(self.features)
-        if self.image_shape:
-            features = "images of {} × {}".format(*self.image_shape)
-        has_ids = self.id_name in self.columns
-        lines = [
-            *(f"note: {note}" for note in self.notes),
-            f"rows: {rows:,}",
-            f"features: {width:,} ({features})",
-            f"ID: {self.id_name!r}" if has_ids else "ID: none, so rows are numbered from 1",
-        ]
-        if self.labels is not None:
-            unlabelled = self.labels.count("")
-            lines.append(
-                f"label: {self.label_name!r}, {len(set(self.labels) - {''}):,} classes"
-                + (f", {unlabelled:,} rows without one" if unlabelled else "")
-            )
-        for reason in dict.fromkeys(self.set_aside.values()):
-            names = [name for name, its_reason in self.set_aside.items() if its_reason == reason]
-            lines.append(f"set aside: {abridge(names)} ({reason})")
-        gaps = f"{missing.sum():,} in {missing.any(axis=1).sum():,} rows"
-        return [*lines, f"missing cells: {gaps if missing.any() else 'none'}"]
 
 
 def read_table(
@@ -88,12 +42,12 @@ def read_table(
     header: bool | None = None,
     decimal: str | None = None,
     encoding: str = "utf-8",
-    annotations_optional: bool = False,
+    optional: Container[str | None] = (),
 ) -> Table:
     """Read a CSV, TSV, Excel, Parquet or NumPy file; a ValueError names what is wrong with it.
 
     Without `features`, they are all columns of numbers but the label, the ID, those in `drop` and
-    row counters. With `annotations_optional`, the file may lack the label and ID columns.
+    row counters. The file may lack a label or ID column whose name is in `optional`.
     """
     path = Path(path)
     expected = frozenset(
@@ -104,15 +58,13 @@ def read_table(
         finder = ColumnFinder(found)
         label_at, id_at = (
             finder.find(name, role)
-            if name is not None and (name in finder or not annotations_optional)
+            if name is not None and (name in finder or name not in optional)
             else None
             for name, role in ((label, "label"), (id_column, "ID"))
         )
         dropped = {finder.find(name, "drop option") for name in drop}
-        wanted = features and [
-            finder.find(name, "features", by_position=False) for name in features
-        ]
-        return _build_table(found, label_at, id_at, dropped, wanted or None)
+        wanted = [finder.find(name, "features", by_position=False) for name in features or ()]
+        return _build_table(found, label_at, id_at, dropped, wanted)
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{path}: {' '.join(str(error).split())}") from error
 
@@ -149,25 +101,25 @@ def _build_table(
     label_at: int | None,
     id_at: int | None,
     dropped: set[int],
-    wanted: list[int] | None,
+    wanted: list[int],
 ) -> Table:
     numbers: dict[int, NDArray[np.float64]] = {}
     reasons: dict[int, str] = dict.fromkeys(dropped, "dropped as asked")
     id_candidates = []
-    asked = set(wanted or ())
+    asked = set(wanted)
     if asked & {label_at, id_at, *dropped}:
         raise ValueError("a feature cannot also be the label, the ID or dropped")
     for position, column in enumerate(sheet.columns):
         if position in (label_at, id_at) or position in dropped:
             continue
         parsed, words = parse_numbers(column, sheet.decimal)
-        count = np.count_nonzero(~np.isnan(parsed))
+        count = int(np.count_nonzero(~np.isnan(parsed)))
         if position in asked:
             reason = None
         elif not count and not len(words):
             reasons[position] = "empty"
             continue
-        elif len(words) > 10 * count or (len(words) and (wanted or position in sheet.annotations)):
+        elif len(words) and (wanted or is_text(sheet, position, words, count)):
             reason = "text"
         else:
             reason = names_rows(sheet, position, parsed)
@@ -177,7 +129,7 @@ def _build_table(
         elif wanted and position not in asked:
             reasons[position] = "not among the features"
         else:
-            _check_cells(sheet, position, parsed, words)
+            check_cells(sheet, position, parsed, words)
             numbers[position] = parsed
 
     if id_at is None and (id_at := choose_id(sheet, id_candidates)) is not None:
@@ -199,7 +151,7 @@ def _build_table(
         for at in range(len(sheet.columns))
         if at not in order and at not in unseen
     }
-    _check_rows(sheet, values, list(text.values()))
+    check_rows(sheet, values, list(text.values()))
 
     columns: dict[str, int | list[str]] = {
         sheet.name(at): order[at] if at in order else text[at] for at in sorted(order | text)
@@ -224,38 +176,3 @@ def _build_table(
         has_header=sheet.header is not None,
         notes=sheet.notes,
     )
-
-
-def _check_cells(
-    sheet: Sheet, position: int, numbers: NDArray[np.float64], words: NDArray[np.intp]
-) -> None:
-    faults = words if len(words) else np.flatnonzero(np.abs(numbers) > _LARGEST_VALUE)
-    if not len(faults):
-        return
-    row = int(faults[0])
-    cell = str(sheet.columns[position][row].as_py()).strip()[:40]
-    problem = "is not a number" if len(words) else "is infinite or too large"
-    if len(faults) > 1:
-        problem += f" ({len(faults):,} such cells)"
-    fix = "correct or empty the cell, or drop the column"
-    if len(words) and row == 0 and sheet.header:
-        fix += "; if the row holds units or a second header, delete it"
-    elif cell.replace(",", "").replace(".", "").lstrip("-").isdecimal():
-        fix += ", or set the decimal option"
-    raise ValueError(
-        f"row {sheet.row_numbers[row]}, column {sheet.name(position)!r}: {cell!r} {problem}; {fix}"
-    )
-
-
-def _check_rows(sheet: Sheet, values: NDArray[np.float64], text: list[list[str]]) -> None:
-    empty = np.isnan(values).all(axis=1)
-    if empty.any():
-        raise ValueError(
-            f"row {sheet.row_numbers[empty.argmax()]} has no number in any feature column; "
-            "delete it, as any row of units or notes"
-        )
-    sums = np.nansum(values[:-1], axis=0)
-    is_sum = np.isclose(values[-1], sums, rtol=1e-4, atol=0) & (sums != 0)
-    is_named = any(column[-1].casefold() in ("total", "grand total", "sum") for column in text)
-    if len(values) > 5 and is_sum.mean() > (0 if is_named else 0.9):
-        raise ValueError(f"row {sheet.row_numbers[-1]} holds the totals of the others; delete it")

@@ -21,7 +21,7 @@ class ColumnFinder:
 
     def __init__(self, sheet: Sheet) -> None:
         self.names = [sheet.name(position) for position in range(len(sheet.columns))]
-        self._by_folded_name = defaultdict(list)
+        self._by_folded_name: dict[str, list[int]] = defaultdict(list)
         for position, name in enumerate(self.names):
             twins = self._by_folded_name[name.casefold()]
             for twin in twins:
@@ -53,6 +53,15 @@ class ColumnFinder:
 def abridge(names: list[str], most: int = 15) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(repr, names[:most])) + more
+
+
+def is_text(sheet: Sheet, position: int, words: NDArray[np.intp], numbers: int) -> bool:
+    """Whether a column with words is text, as opposed to numbers with stray words among them."""
+    if position in sheet.annotations or len(words) > 10 * numbers:
+        return True
+    # Names differ and start with a letter; "lost", "<5" and "(2.5)" fail one test or the other.
+    cells = sheet.columns[position].take(words).unique().to_pylist()
+    return bool(sum(cell.strip()[:1].isalpha() for cell in cells) > numbers)
 
 
 def names_rows(sheet: Sheet, position: int, numbers: NDArray[np.float64]) -> str | None:

@@ -25,7 +25,7 @@ class Scaling:
         empty = np.isnan(values).all(axis=0)
         if empty.any():
             raise ValueError(f"feature {empty.argmax() + 1} has no value in any training row")
-        offset = np.nanmean(values, axis=0, dtype=np.float64)
+        offset = np.asarray(np.nanmean(values, axis=0, dtype=np.float64))
         variance = np.nanvar(values, axis=0, dtype=np.float64)
         # A constant column's variance is rounding error, which must not be blown up to 1.
         variance[np.nanmin(values, axis=0) == np.nanmax(values, axis=0)] = 0.0
