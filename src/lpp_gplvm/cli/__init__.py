@@ -1,0 +1,1 @@
+"""The `lpp-gplvm` command."""

@@ -1,0 +1,3 @@
+from lpp_gplvm.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,89 @@
+"""The command's arguments."""
+
+import argparse
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
+
+from lpp_gplvm import __version__
+
+PROGRAM = "lpp-gplvm"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{PROGRAM}: error: {message} (see {self.prog} --help)\n")
+
+
+def _at_least(least: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {least} up")
+        return int(text)
+
+    return parse
+
+
+def _image_shape(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)[x×,](\d+)", text.lower())
+    if not match:
+        raise argparse.ArgumentTypeError(f"{text!r} is not HEIGHTxWIDTH, such as 28x28")
+    return int(match[1]), int(match[2])
+
+
+def _add_table(parser: argparse.ArgumentParser, out: str, about_out: str) -> None:
+    """What all commands that read a table have in common."""
+    add = parser.add_argument
+    add("table", type=Path, metavar="TABLE", help="a CSV, TSV, Excel, Parquet or NumPy file")
+    add("--out", type=Path, required=True, metavar=out, help=about_out)
+    add("--overwrite", action="store_true", help="replace existing output")
+    add("--label", metavar="COLUMN", help="classes, for colours and scores; never for fitting")
+    add("--id", metavar="COLUMN", help="the rows' names (default: a column that tells them apart)")
+
+    add = parser.add_argument_group("only for files that leave it open").add_argument
+    add("--sheet", metavar="NAME", help="the workbook's sheet, or the .npz file's array")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether the table has a header")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    add("--encoding", default="utf-8", metavar="NAME", help="of a text file (default: utf-8)")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog=PROGRAM,
+        description="Map a table with a locality-preserving GP-LVM.",
+    )
+    parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def add_command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary)
+
+    fit = add_command("fit", "make a map of a table")
+    _add_table(fit, "FOLDER", "for the model, embedding.csv, scores.csv, the figure and map.html")
+    add = fit.add_argument
+    for flag, summary in (
+        ("--drop", "columns to leave out"),
+        ("--features", "the columns to map (default: all that hold measurements)"),
+    ):
+        add(flag, nargs="+", action="extend", metavar="COLUMN", help=summary)
+    add(
+        "--scale",
+        choices=["columns", "global"],
+        help="standardise each column (default), or keep one scale for all (default for images)",
+    )
+    add("--image-shape", type=_image_shape, metavar="HxW", help="show each row as an image")
+    add("--dimensions", type=_at_least(1), default=2, metavar="N", help="of the map (default: 2)")
+    add("--seed", type=_at_least(0), default=0, metavar="N", help="(default: 0)")
+    add("--max-iter", type=_at_least(1), metavar="N", help="optimiser steps (default: automatic)")
+
+    transform = add_command("transform", "place new rows on a fitted map")
+    impute = add_command("impute", "fill a table's missing cells")
+    for command in (transform, impute):
+        command.add_argument("model", type=Path, metavar="MODEL", help="the folder that fit wrote")
+        _add_table(command, "FILE", "the CSV file to write")
+    impute.add_argument(
+        "--std", type=Path, metavar="FILE", help="a CSV file for each cell's standard deviation"
+    )
+    add_command("run", "run the packaged workflow here; all arguments go to Snakemake")
+    return parser

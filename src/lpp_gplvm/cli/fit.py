@@ -1,0 +1,80 @@
+"""`fit`: from a table to a model, a map, its scores, a figure and a page."""
+
+from argparse import Namespace
+from dataclasses import replace
+from math import prod
+
+import numpy as np
+import pandas as pd
+
+import lpp_gplvm
+from lpp_gplvm.cli.output import places_frame, staged
+from lpp_gplvm.cli.recipe import MODEL_NAME, Recipe, read_as_asked
+from lpp_gplvm.data.tables.reader import Table
+from lpp_gplvm.data.tables.roles import abridge
+from lpp_gplvm.data.tables.scaling import Scaling
+from lpp_gplvm.data.tables.writer import write_csv
+
+OUTPUTS = (MODEL_NAME, "embedding.csv", "scores.csv", "map.png", "map.pdf", "map.html")
+_SCALES = {"columns": "each standardised", "global": "one for all columns"}
+
+
+def fit(options: Namespace) -> None:
+    with staged([options.out / name for name in OUTPUTS], options.overwrite) as scratch:
+        model_path, embedding_path, scores_path, *figure_paths, page_path = scratch
+        table = _read(options)
+        scaling = Scaling.fit(table.values, options.scale or table.default_scale)
+        print(*table.describe(), f"scale: {scaling.mode} ({_SCALES[scaling.mode]})", sep="\n")
+
+        # Slow to import, so a mistake in the table is reported first.
+        from lpp_gplvm.evaluation.scores import score_map
+        from lpp_gplvm.plots.maps import save_map_figure
+        from lpp_gplvm.plots.page.writer import write_map_page
+
+        scaled = scaling.apply(table.values)
+        model = lpp_gplvm.LPPGPLVM(
+            options.dimensions, max_iter=options.max_iter or "auto", random_state=options.seed
+        ).fit(scaled)
+        model.save(model_path, metadata=Recipe.of(table, scaling).to_metadata())
+        write_csv(places_frame(table, model.embedding_), embedding_path)
+
+        scores = score_map(scaled, model.embedding_, table.labels)
+        write_csv(pd.DataFrame(scores), scores_path)
+        print("scores:", ", ".join(f"{score.measure} {score.value:.4g}" for score in scores))
+
+        title = options.table.stem
+        save_map_figure(
+            figure_paths, model.embedding_, table.labels, title=title, uncertainty=model.uncertainty
+        )
+        embeds = write_map_page(
+            page_path,
+            model,
+            title=title,
+            values=table.values,
+            features=table.features,
+            ids=table.ids,
+            labels=table.labels,
+            image_shape=table.image_shape,
+            scaling=scaling,
+        )
+    print(f"wrote {options.out}: {', '.join(OUTPUTS)}")
+    print(f"before you share map.html: {embeds} {MODEL_NAME} holds the training rows too.")
+
+
+def _read(options: Namespace) -> Table:
+    table = read_as_asked(
+        options,
+        label=options.label,
+        id_column=options.id,
+        drop=options.drop or (),
+        features=options.features,
+    )
+    empty = [table.features[at] for at in np.flatnonzero(np.isnan(table.values).all(axis=0))]
+    if empty:
+        raise ValueError(f"{options.table}: no row has a value for {abridge(empty)}")
+    if options.image_shape and prod(options.image_shape) != len(table.features):
+        raise ValueError(
+            f"--image-shape needs {prod(options.image_shape):,} features, "
+            f"but {options.table} has {len(table.features):,}"
+        )
+    return replace(table, image_shape=options.image_shape or table.image_shape)

@@ -1,0 +1,66 @@
+"""How the training table became numbers: stored in the model, and replayed on later tables."""
+
+from argparse import Namespace
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from lpp_gplvm.data.tables.reader import Table, read_table
+from lpp_gplvm.data.tables.scaling import Scaling
+
+MODEL_NAME = "map.model"
+
+
+def read_as_asked(options: Namespace, **columns: Any) -> Table:
+    return read_table(
+        options.table,
+        sheet=options.sheet,
+        header=options.header,
+        decimal=options.decimal,
+        encoding=options.encoding,
+        **columns,
+    )
+
+
+@dataclass(frozen=True)
+class Recipe:
+    features: list[str]
+    label: str | None
+    id_column: str | None
+    column_count: int
+    scaling: Scaling
+
+    @classmethod
+    def of(cls, table: Table, scaling: Scaling) -> Self:
+        id_column = table.id_name if table.id_name in table.columns else None
+        return cls(table.features, table.label_name, id_column, len(table.columns), scaling)
+
+    def to_metadata(self) -> dict[str, Any]:
+        return {"table": {**asdict(self), "scaling": self.scaling.to_dict()}}
+
+    @classmethod
+    def from_metadata(cls, metadata: Any, path: Path) -> Self:
+        try:
+            stored = metadata["table"]
+            return cls(**{**stored, "scaling": Scaling.from_dict(stored["scaling"])})
+        except (KeyError, TypeError) as error:
+            raise ValueError(
+                f"{path} does not come from `lpp-gplvm fit`, so its columns are unknown; "
+                "use it from Python, with lpp_gplvm.load"
+            ) from error
+
+    def read(self, options: Namespace) -> Table:
+        """Read a later table. It needs the features, but neither the label nor the ID."""
+        table = read_as_asked(
+            options,
+            features=self.features,
+            label=options.label or self.label,
+            id_column=options.id or self.id_column,
+            optional={self.label, self.id_column} - {options.label, options.id},
+        )
+        if not table.has_header and len(table.columns) > self.column_count:
+            raise ValueError(
+                f"{options.table}: it has {len(table.columns)} columns and no names to match them "
+                f"by, but the model was fitted on a table of {self.column_count}"
+            )
+        return table
