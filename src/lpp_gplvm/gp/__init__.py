@@ -1,0 +1,1 @@
+"""The shared Gaussian process module: arrays in, arrays out."""

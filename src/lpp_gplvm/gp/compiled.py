@@ -1,0 +1,49 @@
+"""Compiling hot loops with numba."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.extending import intrinsic
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Reordering lets sums vectorise; NaN and infinity keep their meaning.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+
+
+def compiled(function: F) -> F:
+    """Compile on first call; cache beside the source, or else in the user's cache folder."""
+    try:
+        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # Neither folder is writable.
+        return cast(F, numba.njit(**_OPTIONS)(function))
+
+
+def _reinterpret(context: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(arguments[0], context.get_value_type(numba.float64))
+
+    return numba.float64(numba.int64), generate
+
+
+_float_from_bits = intrinsic(_reinterpret)
+
+
+def _decay(t: float) -> float:
+    """exp(−t) for t ≥ 0 as 2ⁿ·exp(r), in a form that vectorises, unlike libm's.
+
+    It is exactly 0 past t = 60: smaller values breed denormals, which slow BLAS severely.
+    """
+    x = -min(t, 60.0)
+    n = np.floor(x * 1.4426950408889634 + 0.5)
+    r = x - n * 0.6931471805599453
+    high = 1 / 5040 + r * (1 / 40320 + r * (1 / 362880 + r * (1 / 3628800 + r / 39916800)))
+    middle = 1 / 24 + r * (1 / 120 + r * (1 / 720 + r * high))
+    series = 1.0 + r * (1.0 + r * (0.5 + r * (1 / 6 + r * middle)))
+    value: float = series * _float_from_bits(np.int64(np.int32(n) + np.int32(1023)) << 52)
+    return 0.0 if t > 60.0 else value
+
+
+decay: Callable[[float], float] = numba.njit(fastmath={"contract"}, error_model="numpy")(_decay)

@@ -1,0 +1,91 @@
+"""Preconditioned L-BFGS."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from scipy.linalg.blas import daxpy, ddot
+
+from lpp_gplvm.gp.arrays import Array
+from lpp_gplvm.gp.blas import NotPositiveDefiniteError
+
+Objective = Callable[[Array], tuple[float, Array]]
+Preconditioner = Callable[[Array], Array]
+
+_MEMORY = 12
+_HALVINGS = 12
+
+
+def _direction(
+    gradient: Array, pairs: deque[tuple[Array, Array, float]], precondition: Preconditioner
+) -> Array:
+    """−H·gradient by the two-loop recursion, from H₀ = γP with γ = sᵀy / yᵀPy."""
+    direction, factors = -gradient, []
+    for step, change, curvature in reversed(pairs):
+        factors.append(ddot(step, direction) / curvature)
+        direction = daxpy(change, direction, a=-factors[-1])
+    direction = precondition(direction)
+    if pairs:
+        _, change, curvature = pairs[-1]
+        direction *= curvature / ddot(change, precondition(change))
+    for (step, change, curvature), factor in zip(pairs, reversed(factors), strict=True):
+        direction = daxpy(step, direction, a=factor - ddot(change, direction) / curvature)
+    return np.asarray(direction)
+
+
+def descend(
+    objective: Objective,
+    x: Array,
+    preconditioner: Callable[[Array], Preconditioner],
+    refresh_every: int,
+    max_step: float = 2.0,
+) -> Iterator[tuple[Array, float]]:
+    """Yield each iterate and its value, until no step lowers the objective.
+
+    `preconditioner(x)` approximates the inverse Hessian near x. No coordinate moves by more than
+    `max_step` in one step. The last evaluation before each yield was at the yielded point.
+    """
+    pairs: deque[tuple[Array, Array, float]] = deque(maxlen=_MEMORY)
+    value, gradient = objective(x)
+    steps = 0
+    precondition = preconditioner(x)
+    while True:
+        direction = _direction(gradient, pairs, precondition)
+        clipped = np.clip(direction, -max_step, max_step)
+        # Clipping holds back a few wild points without slowing the rest, if it still descends.
+        if ddot(gradient, clipped) < 0:
+            direction = clipped
+        elif direction.any():
+            direction *= min(1.0, max_step / np.abs(direction).max())
+        found = _backtrack(objective, x, value, ddot(gradient, direction), direction)
+        if found is None:
+            if not pairs:
+                return
+            pairs.clear()
+            continue
+        step, value, new_gradient = found
+        change = new_gradient - gradient
+        if (curvature := ddot(step, change)) > 1e-12 * np.sqrt(ddot(step, step) * ddot(change, change)):
+            pairs.append((step, change, curvature))
+        x, gradient, steps = x + step, new_gradient, steps + 1
+        yield x, value
+        if steps % refresh_every == 0:
+            precondition = preconditioner(x)
+
+
+def _backtrack(
+    objective: Objective, x: Array, value: float, slope: float, direction: Array
+) -> tuple[Array, float, Array] | None:
+    """The first step that meets Armijo's condition, shortened by quadratic interpolation."""
+    length = 1.0
+    for _ in range(_HALVINGS if slope < 0 else 0):
+        step = length * direction
+        try:
+            trial, gradient = objective(x + step)
+        except NotPositiveDefiniteError:
+            trial = np.inf
+        if trial < value + 1e-4 * length * slope:
+            return step, trial, gradient
+        excess = trial - value - length * slope
+        length *= float(np.clip(-length * slope / (2 * excess), 0.1, 0.5)) if excess > 0 else 0.1
+    return None

@@ -1,0 +1,1 @@
+"""Exact, lattice and inducing-point solvers behind one interface."""

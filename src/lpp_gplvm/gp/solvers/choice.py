@@ -1,0 +1,48 @@
+"""Picking the solver with the lowest predicted cost."""
+
+from lpp_gplvm.gp.arrays import require_memory
+from lpp_gplvm.gp.solvers.base import Process, Solver
+from lpp_gplvm.gp.solvers.exact import Exact
+from lpp_gplvm.gp.solvers.inducing import Inducing, spread_subset
+from lpp_gplvm.gp.solvers.lattice import Lattice
+
+SOLVER_NAMES = ("auto", "exact", "lattice", "inducing")
+N_INDUCING = 400
+# The inducing bound is the loosest approximation, so it has to be this much cheaper to be chosen.
+_INDUCING_HANDICAP = 6.0
+# Below these operations, the last evaluation and the posterior are exact whatever else is cheaper.
+_AFFORDABLE = 2e10
+
+
+def _stencil_size(process: Process, precise: bool) -> int:
+    """The lattice's error matters in proportion to the signal-to-noise ratio."""
+    signal_to_noise = float(process.kernel.diag(process.X[:1])[0]) / process.noise
+    size = 6 if signal_to_noise < 30 else 8 if signal_to_noise < 3000 else 10
+    return size + 2 * precise
+
+
+def _inducing(process: Process) -> Inducing:
+    return Inducing(spread_subset(process.X, N_INDUCING))
+
+
+def choose_solver(name: str, process: Process, precise: bool = False) -> Solver:
+    """The named solver or the cheapest, set for optimiser steps or, if `precise`, for answers."""
+    (N, q), D = process.X.shape, process.Y.shape[1]
+    exact = Exact() if precise else Exact(tolerance=1e-3)
+    solver: Solver = exact
+    if name == "inducing":
+        solver = _inducing(process)
+    elif name == "lattice":
+        solver = Lattice(_stencil_size(process, precise))
+    elif name == "auto" and (flops := exact.cost(process).flops) > precise * _AFFORDABLE:
+        if Lattice.supports(process.kernel, q):
+            lattice = Lattice(_stencil_size(process, precise))
+            solver = lattice if lattice.cost(process).flops < flops else exact
+        elif _INDUCING_HANDICAP * Inducing.price(N, D, N_INDUCING).flops < flops:
+            solver = _inducing(process)
+    require_memory(
+        solver.cost(process).floats,
+        f"The {solver.name} solver on {N:,} rows",
+        "use fewer rows" if name == "inducing" else "use solver='inducing', or fewer rows",
+    )
+    return solver

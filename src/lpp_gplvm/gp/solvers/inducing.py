@@ -1,0 +1,150 @@
+"""The collapsed variational bound of Titsias (2009): linear in N, for any kernel and dimension."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from lpp_gplvm.gp import blas
+from lpp_gplvm.gp.arrays import Array, Indices, blocks, row_dots
+from lpp_gplvm.gp.solvers.base import (
+    LOG_2PI,
+    Cost,
+    Evidence,
+    Posterior,
+    Prediction,
+    Process,
+    Solver,
+)
+from lpp_gplvm.gp.threads import in_parallel
+
+_JITTER = 1e-8
+_BLOCK = 1024
+
+
+def spread_subset(X: Array, size: int) -> Indices:
+    """Rows that cover X, by k-means++ seeding with a fixed stream of random numbers."""
+    chosen, gaps = [0], row_dots(X - X[0], X - X[0])
+    for draw in np.random.default_rng(0).random(min(size, len(X)) - 1):
+        cumulative = np.cumsum(gaps)
+        if cumulative[-1] == 0:
+            break
+        chosen.append(int(np.searchsorted(cumulative, draw * cumulative[-1], side="right")))
+        offset = X - X[chosen[-1]]
+        gaps = np.minimum(gaps, row_dots(offset, offset))
+    return np.array(chosen)
+
+
+def _inverse_factor(A: Array) -> Array:
+    factor = np.asfortranarray(A).copy(order="F")
+    blas.inverse_cholesky(factor)
+    return np.asfortranarray(np.tril(factor))
+
+
+class InducingPosterior(Posterior):
+    """With K_ZZ = LLᵀ, features φ = L⁻¹k(Z, x), A = ΦᵀΦ + σ²I and U = A⁻¹ΦᵀY:
+
+    mean = φᵀU and variance = k(x, x) − φᵀ(I − σ²A⁻¹)φ.
+    """
+
+    def __init__(self, process: Process, subset: Indices) -> None:
+        self.process, self.Z = process, process.X[subset]
+        identity = np.eye(len(subset))
+        self.whiten = _inverse_factor(process.kernel(self.Z) * (1 + _JITTER * identity))
+        self.gram, B = np.zeros_like(identity), np.zeros((len(subset), process.Y.shape[1]))
+        for rows in blocks(len(process.X), _BLOCK):
+            features = self.features(process.X[rows])
+            blas.syrk(1.0, features.T, self.gram.T)
+            blas.gemm(1.0, features.T, process.Y[rows], 1.0, B)
+        self.gram += np.triu(self.gram, 1).T
+        factor = _inverse_factor(self.gram + process.noise * identity)
+        self.log_determinant = -2 * float(np.log(np.diag(factor)).sum())
+        self.inverse = blas.matmul(factor.T, factor)
+        self.weights = blas.matmul(self.inverse, B)
+        self.explained = identity - process.noise * self.inverse
+
+    def features(self, X: Array) -> Array:
+        features = np.asfortranarray(self.process.kernel.cross(self.Z, X).T)
+        blas.trmm(features, self.whiten, transpose=True)
+        return features
+
+    def at(self, X: Array) -> Prediction:
+        kernel, features = self.process.kernel, self.features(X)
+        shrunk = blas.matmul(features, self.explained)
+        variance = kernel.diag(X) - row_dots(features, shrunk)
+
+        def pullback(dmean: Array, dvariance: Array) -> Array:
+            dfeatures = blas.matmul(dmean, self.weights.T) - 2 * dvariance[:, None] * shrunk
+            _, dX, _ = kernel.cross_gradients(X, self.Z, blas.matmul(dfeatures, self.whiten))
+            return dX + kernel.diag_gradients(X, dvariance)[1]
+
+        return Prediction(blas.matmul(features, self.weights), np.maximum(variance, 0.0), pullback)
+
+    def leave_one_out(self) -> tuple[Array, Array]:
+        """The leverage is φᵀA⁻¹φ; the variance also has the part that Z does not explain."""
+        process = self.process
+        residual, variance = np.empty(process.Y.shape), np.empty(len(process.X))
+        for rows in blocks(len(process.X), _BLOCK):
+            features = self.features(process.X[rows])
+            remainder = 1 - row_dots(features, blas.matmul(features, self.inverse))
+            fitted = blas.matmul(features, self.weights)
+            residual[rows] = (process.Y[rows] - fitted) / remainder[:, None]
+            unexplained = process.kernel.diag(process.X[rows]) - row_dots(features, features)
+            variance[rows] = process.noise / remainder + np.maximum(unexplained, 0.0)
+        return residual, variance
+
+
+@dataclass(frozen=True, eq=False)
+class Inducing(Solver):
+    """The inducing inputs Z are the rows `subset` of X, so they move with the map."""
+
+    name: ClassVar[str] = "inducing"
+    subset: Indices
+
+    def evidence(self, process: Process) -> Evidence:
+        """−log N(Y | 0, ΦΦᵀ + σ²I) + (D/2σ²) tr(k(X, X) − ΦΦᵀ), which bounds −log p(Y | X) above."""
+        post = InducingPosterior(process, self.subset)
+        X, Y, kernel, noise, D = process.X, process.Y, process.kernel, process.noise, process.D
+        N, M, U, whiten = len(X), len(self.subset), post.weights, post.whiten
+        named, dX = kernel.diag_gradients(X, np.full(N, D / (2 * noise)))
+        dtheta, dY = kernel.flatten(named), np.empty(Y.shape)
+        # The gradient in Φ is ΦC − YUᵀ/σ²; both terms are moved to the unwhitened k(X, Z).
+        outer = blas.matmul(U, U.T)
+        C = (outer - D * post.explained) / noise
+        on_k, mean_weights = blas.matmul(whiten.T, blas.matmul(C, whiten)), blas.matmul(whiten.T, U)
+
+        def chain(rows: slice) -> tuple[Array, Array]:
+            k = kernel.cross(X[rows], post.Z)
+            dY[rows] = (Y[rows] - blas.matmul(k, mean_weights)) / noise
+            G = blas.matmul(k, on_k)
+            blas.gemm(-1 / noise, Y[rows], mean_weights.T, 1.0, G)
+            named, drows, dZ = kernel.cross_gradients(X[rows], post.Z, G)
+            dX[rows] += drows
+            return kernel.flatten(named), dZ
+
+        for dtheta_part, dZ in in_parallel(chain, blocks(N, _BLOCK)):
+            dtheta += dtheta_part
+            dX[self.subset] += dZ
+        inner = (outer + D * (post.gram / noise - post.explained)) / 2
+        G = blas.matmul(whiten.T, blas.matmul(inner, whiten))
+        named, dZ = kernel.diag_gradients(post.Z, np.diag(G) * (1 + _JITTER))
+        np.fill_diagonal(G, 0.0)
+        named_cross, dleft, dright = kernel.cross_gradients(post.Z, post.Z, G)
+        dtheta += kernel.flatten(named) + kernel.flatten(named_cross)
+        dX[self.subset] += dZ + dleft + dright
+
+        unexplained = D * (kernel.diag(X).sum() - np.trace(post.gram)) / (2 * noise)
+        complexity = N * LOG_2PI + (N - M) * np.log(noise) + post.log_determinant
+        value = (D * complexity + row_dots(Y, dY).sum()) / 2 + unexplained
+        dnoise = (D * (N - np.trace(post.explained)) - noise * row_dots(dY, dY).sum()) / 2
+        return Evidence(float(value), dX, dY, dtheta, float(dnoise - unexplained))
+
+    def posterior(self, process: Process) -> Posterior:
+        return InducingPosterior(process, self.subset)
+
+    @staticmethod
+    def price(N: int, D: int, M: int) -> Cost:
+        return Cost(N * M * (4.0 * M + 6 * D + 400) + 14.0 * M**3, 12.0 * M * M + 2 * N * D)
+
+    def cost(self, process: Process) -> Cost:
+        return self.price(len(process.Y), process.Y.shape[1], len(self.subset))

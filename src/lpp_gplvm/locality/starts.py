@@ -1,0 +1,47 @@
+"""First guesses at the map, each with unit variance along every axis."""
+
+import numpy as np
+from scipy import sparse
+
+from lpp_gplvm.gp.arrays import Array
+from lpp_gplvm.gp.blas import matmul
+from lpp_gplvm.gp.linear import principal_axes
+from lpp_gplvm.locality.graph import Graph
+from lpp_gplvm.locality.projection import locality_preserving_projection
+
+_DIFFUSION_STEPS = 50
+
+
+def _standardised(X: Array, q: int, random: np.random.RandomState) -> Array:
+    """Axes that the data cannot supply are filled with faint noise, so that they can move."""
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    return np.hstack([X, 0.01 * random.standard_normal((len(X), q - X.shape[1]))])
+
+
+def random_start(N: int, q: int, random: np.random.RandomState) -> Array:
+    return _standardised(random.standard_normal((N, q)), q, random)
+
+
+def pca_start(Y: Array, q: int, random: np.random.RandomState) -> Array:
+    return _standardised(matmul(Y, principal_axes(Y, q)[0].T), q, random)
+
+
+def lpp_start(Y: Array, W: Graph, q: int, random: np.random.RandomState) -> Array:
+    return _standardised(locality_preserving_projection(Y, W, q)(Y), q, random)
+
+
+def graph_start(Y: Array, W: Graph, q: int, random: np.random.RandomState) -> Array:
+    """Principal components diffused along the graph: a Laplacian eigenmap stopped early.
+
+    Stopping early keeps the parts of a disconnected graph where PCA puts them, and a trace of the
+    principal components keeps each part from shrinking to a point.
+    """
+    X = linear = pca_start(Y, q, random)
+    degrees = W.sum(axis=1)
+    lazy = sparse.diags_array(0.5 / np.maximum(degrees, 1e-300)) @ W
+    stay = np.where(degrees > 0, 0.5, 1.0)[:, None]
+    for _ in range(_DIFFUSION_STEPS):
+        X = stay * X + lazy @ X
+    X = X - X.mean(axis=0)
+    X = X / max(float(X.std()), 1e-12) + 0.02 * linear
+    return pca_start(X, q, random) + 1e-3 * random.standard_normal(X.shape)
