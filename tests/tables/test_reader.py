@@ -45,6 +45,7 @@ def assert_is_the_clean_table(table):
 SAME = {
     "clean": CLEAN,
     "tabs": FRAME.to_csv(index=False, sep="\t"),
+    "tabs and spaces in text": FRAME.assign(run="run 1").to_csv(index=False, sep="\t"),
     "semicolons": FRAME.to_csv(index=False, sep=";"),
     "decimal commas": GERMAN,
     "quoted decimal commas": FRAME.to_csv(index=False, decimal=","),

@@ -38,7 +38,8 @@ def clean(cell: object) -> str:
         return ""
     if isinstance(cell, float) and cell.is_integer():
         return f"{cell:.0f}"
-    return _ESCAPE.sub("", unicodedata.normalize("NFC", str(cell)).strip().strip("\0"))
+    text = unicodedata.normalize("NFC", str(cell)).strip().strip("\0")
+    return _ESCAPE.sub("", text) if text[:1] == "'" else text
 
 
 def is_number(cell: str) -> bool:
@@ -75,9 +76,12 @@ def parse_numbers(
 ) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
     """The column's numbers, with NaN elsewhere, and the positions of its words."""
     no_words = np.empty(0, np.intp)
-    if decimal != "," or not pa.types.is_string(column.type):
-        with suppress(pa.ArrowInvalid):
-            return column.cast(pa.float64(), safe=False).to_numpy(), no_words
+    plain = column
+    if decimal == "," and pa.types.is_string(column.type):
+        # Here a point marks thousands, so it must make the quick conversion fail.
+        plain = pc.replace_substring(pc.replace_substring(column, ".", "!"), ",", ".")
+    with suppress(pa.ArrowInvalid):
+        return plain.cast(pa.float64(), safe=False).to_numpy(), no_words
 
     text = pc.utf8_trim_whitespace(column.fill_null(""))
     numeric = pc.match_substring_regex(text, f"^{_NUMBER[decimal].pattern}$")

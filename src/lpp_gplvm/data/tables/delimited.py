@@ -66,10 +66,9 @@ def _count_numbers(lines: list[str], separator: str) -> int:
     """How many numbers the last lines hold under this separator, in rows of the usual width."""
     last = [line[:_SAMPLE_CHARACTERS].strip(" \n") for line in lines if line.strip()][-10:]
     if separator == " ":
-        # Spaces also follow other separators and stand in text, so they count only on their own.
-        rows = [
-            line.split() for line in last if not re.search(r"[,;|]|^[^\t]*[^\d\s][^\t]*\t", line)
-        ]
+        # Spaces also follow other separators, and stand in the text of tab-separated files.
+        rivals = r"[^\d\s.eE+-]" if any("\t" in line for line in last) else "[,;|]"
+        rows = [line.split() for line in last if not re.search(rivals, line)]
     else:
         rows = list(csv.reader(last, delimiter=separator, skipinitialspace=True))
     numbers: Counter[int] = Counter()

@@ -52,6 +52,7 @@ class Sheet:
     image_shape: tuple[int, int] | None = None
     # Positions of columns that the file itself keeps apart from its data, such as an index.
     annotations: frozenset[int] = frozenset()
+    _text: dict[int, list[str]] = field(default_factory=dict, init=False)
 
     def is_unnamed(self, position: int) -> bool:
         """Whether the header skips this column. pandas writes "Unnamed: 0" for such a gap."""
@@ -63,4 +64,6 @@ class Sheet:
         return (self.header and self.header[position]) or f"column {position + 1}"
 
     def text(self, position: int) -> list[str]:
-        return [clean(cell) for cell in self.columns[position].to_pylist()]
+        if position not in self._text:
+            self._text[position] = list(map(clean, self.columns[position].to_pylist()))
+        return self._text[position]
