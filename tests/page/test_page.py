@@ -112,12 +112,12 @@ def test_hover_colour_shading_and_zoom(show):
     page = show(model, values=values, ids=ids, labels=["b", "a", ""] * 4, features=list("uvw"))
     assert page.locator(".legendtext").all_text_contents() == ["a", "b", "(no label)"]
     point_at(page, *model.embedding_[4])
-    assert page.inner_text("#tip") == "row 4\na"
+    assert page.inner_text("#tip") == "ID: row 4\nlabel: a"
 
     page.select_option("#colour", label="v")
     page.wait_for_selector(".colorbar")
     point_at(page, *model.embedding_[5])
-    assert page.inner_text("#tip") == "row 5\nv: missing"
+    assert page.inner_text("#tip") == "ID: row 5\nv: missing"
     colours = page.evaluate("[...document.querySelector('#map').data[1].marker.color]")
     np.testing.assert_allclose(colours, np.delete(values[:, 1], 5), atol=1e-4)
 
@@ -132,7 +132,7 @@ def test_hover_colour_shading_and_zoom(show):
         f"(([a, b]) => b - a < 0.99 * {before})(document.querySelector('#map').layout.xaxis.range)"
     )
     point_at(page, *model.embedding_[3])
-    assert page.inner_text("#tip").startswith("row 3")
+    assert page.inner_text("#tip").startswith("ID: row 3")
 
 
 def test_users_text_stays_text(show):
@@ -145,7 +145,7 @@ def test_users_text_stays_text(show):
     page.select_option("#colour", label=MARKUP)
     assert page.text_content(".cbtitle").startswith(MARKUP[:35])
     point_at(page, *model.embedding_[1])
-    assert page.inner_text("#tip").startswith(MARKUP)
+    assert page.inner_text("#tip").startswith(f"ID: {MARKUP}")
     assert page.locator("img").count() == 0
 
 
@@ -162,7 +162,7 @@ def test_sixty_thousand_pictures(show):
         return 255 * (pixels - values.min()) / np.ptp(values)
 
     point_at(page, 3, 3)
-    assert page.inner_text("#tip") == "60000\n9"
+    assert page.inner_text("#tip") == "ID: 60000\nlabel: 9"
     np.testing.assert_allclose(greys(page, "#row-picture"), as_greys(values[-1]), atol=1.1)
     point_at(page, 2.5, -1)
     expected = as_greys(model.inverse_transform(np.array([[2.5, -1]]))[0])

@@ -141,7 +141,7 @@ async function start() {
   const shading = {
     type: "heatmap", x0: xRange[0], dx: spacing, y0: yRange[0], dy: spacing,
     z: nodes.map((line) => nodes.map((column) => uncertainty.at(line * side + column, 0))),
-    colorscale: [[0, "#ffffff"], [1, "#b4b4b4"]], zsmooth: "fast", showscale: false, hoverinfo: "skip",
+    colorscale: [[0, "#ffffff"], [1, "#c4c4c4"]], zsmooth: "fast", showscale: false, hoverinfo: "skip",
   };
   const axis = (range) => ({ range: [...range], constrain: "domain", showgrid: false, zeroline: false, showline: true, mirror: true });
   const layout = {
@@ -190,8 +190,9 @@ async function start() {
     tip.hidden = row === null;
     if (tip.hidden) return;
     const feature = colouredFeature();
+    const label = content.labels?.[row] && `label: ${content.labels[row]}`;
     const value = feature !== null && `${content.features[feature]}: ${round(rows.at(row, feature), 4)}`;
-    byId("tip-text").textContent = [content.ids[row], content.labels?.[row], value].filter(Boolean).join("\n");
+    byId("tip-text").textContent = [`ID: ${content.ids[row]}`, label, value].filter(Boolean).join("\n");
     byId("row-picture").hidden = !(content.imageShape && rows);
     if (!byId("row-picture").hidden) drawPicture(byId("row-picture"), rows.row(row), rows);
     tip.style.left = `${Math.min(event.clientX + 14, innerWidth - tip.offsetWidth)}px`;
