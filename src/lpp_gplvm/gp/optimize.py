@@ -1,4 +1,4 @@
-"""Preconditioned L-BFGS."""
+"""Quasi-Newton descent: one large problem, or many small ones at once."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from scipy.linalg.blas import daxpy, ddot
 
-from lpp_gplvm.gp.arrays import Array
+from lpp_gplvm.gp.arrays import Array, Indices, row_dots
 from lpp_gplvm.gp.blas import NotPositiveDefiniteError
 
 Objective = Callable[[Array], tuple[float, Array]]
@@ -40,13 +40,14 @@ def descend(
     refresh_every: int,
     max_step: float = 2.0,
 ) -> Iterator[tuple[Array, float]]:
-    """Yield each iterate and its value, until no step lowers the objective.
+    """Yield the start and each iterate with its value, until no step lowers the objective.
 
     `preconditioner(x)` approximates the inverse Hessian near x. No coordinate moves by more than
     `max_step` in one step. The last evaluation before each yield was at the yielded point.
     """
     pairs: deque[tuple[Array, Array, float]] = deque(maxlen=_MEMORY)
     value, gradient = objective(x)
+    yield x, value
     steps = 0
     precondition = preconditioner(x)
     while True:
@@ -65,7 +66,9 @@ def descend(
             continue
         step, value, new_gradient = found
         change = new_gradient - gradient
-        if (curvature := ddot(step, change)) > 1e-12 * np.sqrt(ddot(step, step) * ddot(change, change)):
+        if (curvature := ddot(step, change)) > 1e-12 * np.sqrt(
+            ddot(step, step) * ddot(change, change)
+        ):
             pairs.append((step, change, curvature))
         x, gradient, steps = x + step, new_gradient, steps + 1
         yield x, value
@@ -89,3 +92,41 @@ def _backtrack(
         excess = trial - value - length * slope
         length *= float(np.clip(-length * slope / (2 * excess), 0.1, 0.5)) if excess > 0 else 0.1
     return None
+
+
+def descend_rows(
+    objective: Callable[[Indices, Array], tuple[Array, Array]],
+    X: Array,
+    inverse_hessians: Array,
+    max_steps: int,
+    tolerance: float = 1e-3,
+) -> tuple[Array, Array]:
+    """Run BFGS on many small, separate problems at once; return each row's point and value.
+
+    `objective(rows, points)` gives those rows' values and gradients. A row stops when its step
+    promises less than `tolerance`, and nothing about it depends on the other rows.
+    """
+    X, H, active = X.copy(), inverse_hessians.copy(), np.arange(len(X))
+    values, gradients = objective(active, X)
+    trust = np.ones(len(X))
+    for _ in range(max_steps):
+        step = -np.einsum("iab,ib->ia", H[active], gradients[active])
+        step *= np.minimum(1.0, trust[active] / np.sqrt(row_dots(step, step) + 1e-300))[:, None]
+        promising = -row_dots(step, gradients[active]) > tolerance
+        active, step = active[promising], step[promising]
+        if not len(active):
+            break
+        trial, trial_gradients = objective(active, X[active] + step)
+        change = trial_gradients - gradients[active]
+        curvature = row_dots(step, change)
+        curved = curvature > 0
+        s, y, rho = step[curved], change[curved], 1 / curvature[curved, None, None]
+        V = np.eye(X.shape[1]) - rho * s[:, :, None] * y[:, None, :]
+        H[active[curved]] = V @ H[active[curved]] @ V.mT + rho * s[:, :, None] * s[:, None, :]
+        H[active[~curved]] *= 2.0
+        better = trial < values[active]
+        trust[active[~better]] = 0.4 * np.sqrt(row_dots(step, step))[~better]
+        moved = active[better]
+        X[moved] += step[better]
+        values[moved], gradients[moved] = trial[better], trial_gradients[better]
+    return X, values

@@ -31,13 +31,20 @@ def heat_weights(neighbors: Neighbors, width: float | None = None) -> Graph:
     return normalised(W.maximum(W.T))
 
 
-def rank_profile(k: int, sharpness: float) -> Array:
-    """Weights ∝ r^−sharpness for the r-th neighbour, summing to 1."""
-    weights: Array = np.arange(1.0, k + 1) ** -sharpness
-    return weights / weights.sum()
+def ranked_without_hubs(neighbors: Neighbors) -> Indices:
+    """Each row's neighbours j ordered by ‖yᵢ − yⱼ‖²/ρⱼ^0.35, ρⱼ being j's own neighbours' mean.
+
+    Rows in dense regions are near to everyone, which says little; this moves them down the list.
+    """
+    indices, distances = neighbors
+    crowding = (distances[:, :7].mean(axis=1) + 1e-300) ** HUB[0]
+    order = np.argsort(distances / crowding[indices], axis=1, kind="stable")
+    return np.take_along_axis(indices, order, axis=1)
 
 
-def rank_weights(neighbors: Neighbors, sharpness: float) -> Graph:
-    """W = (P + Pᵀ)/2, where row i of P is the rank profile over i's neighbours."""
-    indices = neighbors.indices
-    return normalised(_directed(indices, rank_profile(indices.shape[1], sharpness)))
+HUB = [0.35]
+
+
+def rank_weights(ranked: Indices, sharpness: float) -> Graph:
+    """W ∝ P + Pᵀ, where row i of P gives its r-th neighbour the weight r^−sharpness."""
+    return normalised(_directed(ranked, np.arange(1.0, ranked.shape[1] + 1) ** -sharpness))

@@ -84,4 +84,6 @@ class RobustPrior:
     def stiffness(self, X: Array) -> Array:
         """The Hessian's diagonal for the quadratic that bounds the prior from above at X."""
         springs = 2 * self.weights / (self.slack**2 * self._stretch(X)[0])
-        return np.asarray(sum(np.bincount(end, springs, len(X)) for end in (self.first, self.second)))
+        return np.asarray(
+            sum(np.bincount(end, springs, len(X)) for end in (self.first, self.second))
+        )

@@ -78,6 +78,10 @@ class Posterior(ABC):
         in_parallel(fill, self.batches(X))
         return mean, variance
 
+    def variance(self, X: Array) -> Array:
+        """The noise-free variance alone, without holding every mean."""
+        return np.concatenate([self.predict(X[block])[1] for block in blocks(len(X), 4096)])
+
     def leave_one_out(self) -> tuple[Array, Array]:
         """Each row's residual and predictive variance, given all the other rows.
 

@@ -145,7 +145,9 @@ class LatticePosterior(Posterior):
         shares, basis = cells.shares(4), (*cells.features, self.weights)
         band = Z.data, Z.stride, 1 / self.ridge
         in_parallel(
-            lambda s: stencil.predict(*cells.groups(nodes, s), *basis, *band, mean, spread, dspread),
+            lambda s: stencil.predict(
+                *cells.groups(nodes, s), *basis, *band, mean, spread, dspread
+            ),
             shares,
         )
 

@@ -90,7 +90,12 @@ def accumulate(
         np.dot(phi[:n].T, phi[:n], gram)
         np.dot(phi[:n].T, targets[:n], projected)
         for m in range(width):
-            column, source, total, part = band[here[m] * stride :], gram[m], B[here[m]], projected[m]
+            column, source, total, part = (
+                band[here[m] * stride :],
+                gram[m],
+                B[here[m]],
+                projected[m],
+            )
             for k in range(m, width):
                 column[np.uint64(here[np.uint64(k)])] += source[np.uint64(k)]
             for d in range(D):

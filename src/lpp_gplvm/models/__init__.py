@@ -1,0 +1,1 @@
+"""scikit-learn estimators, thin over `gp` and `locality`."""

@@ -1,0 +1,45 @@
+"""What every map-making estimator shares."""
+
+import os
+from typing import Any, ClassVar
+
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_array, check_is_fitted
+
+from lpp_gplvm.gp.arrays import Array
+
+
+class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """A transformer that takes sparse input, answers in float64 and can be saved."""
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {}
+    _allows_nan: ClassVar[bool] = False
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse, tags.input_tags.allow_nan = True, self._allows_nan
+        return tags
+
+    def save(self, path: str | os.PathLike[str], metadata: dict[str, Any] | None = None) -> None:
+        """Write the fitted model to one file; `metadata` comes back as `load(path).metadata_`."""
+        from lpp_gplvm.models.storage import save  # Storage imports every estimator.
+
+        check_is_fitted(self)
+        save(self, path, getattr(self, "metadata_", {}) if metadata is None else metadata)
+
+    def _checked_places(self, X: Any) -> Array:
+        check_is_fitted(self)
+        places: Array = check_array(X, dtype=float, order="C", input_name="X")
+        if places.shape[1] != self._n_features_out:
+            raise ValueError(
+                f"X has {places.shape[1]} columns, but the map has {self._n_features_out}."
+            )
+        return places
+
+    def _labelled_like(self, given: Any, rows: Array) -> Any:
+        """Rows in the data's columns, as a pandas DataFrame with `given`'s index if it is one."""
+        if not hasattr(given, "iloc"):
+            return rows
+        return type(given)(
+            rows, index=given.index, columns=getattr(self, "feature_names_in_", None)
+        )

@@ -1,0 +1,122 @@
+"""Checking users' rows, and bringing them to the scale that the models work in."""
+
+import hashlib
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils.validation import validate_data
+
+from lpp_gplvm.gp.arrays import Array, Indices, blocks, require_memory, row_dots
+
+Digests = NDArray[np.uint64]
+
+_OUTLIER_FACTOR = 10.0
+
+
+def checked_rows(estimator: Any, Y: Any, *, fitting: bool, allow_nan: bool = False) -> Array:
+    """Y as a dense float64 array, or an error that names what is wrong with it."""
+    rows = validate_data(
+        estimator,
+        Y,
+        reset=fitting,
+        accept_sparse=["csr"],
+        dtype=np.float64,
+        order="C",
+        ensure_all_finite="allow-nan" if allow_nan else True,
+        ensure_min_samples=2 if fitting else 1,
+    )
+    N, D = rows.shape
+    require_memory(4 * N * D, f"A table of {N:,} × {D:,}", "use fewer rows or columns")
+    dense: Array = rows.toarray() if sparse.issparse(rows) else rows
+    if allow_nan and (gaps := np.isnan(dense)).any():
+        _refuse_empty("Row", gaps.all(axis=1), Y.index if hasattr(Y, "columns") else None)
+        if fitting:
+            _refuse_empty("Column", gaps.all(axis=0), getattr(Y, "columns", None))
+    return dense
+
+
+def _refuse_empty(kind: str, empty: Any, labels: Any) -> None:
+    if empty.any():
+        first = int(np.argmax(empty))
+        name = f"{first} (counting from 0)" if labels is None else repr(labels.tolist()[first])
+        raise ValueError(f"{kind} {name} has no observed value; remove it.")
+
+
+def digests(Y: Array) -> Digests:
+    """A 64-bit fingerprint of each row, equal for equal rows."""
+    joined = b"".join(
+        hashlib.sha256(row.data).digest()[:8]
+        for block in blocks(len(Y), 1024)
+        for row in np.where(np.isnan(Y[block]), np.nan, Y[block] + 0.0)  # One NaN, one zero.
+    )
+    return np.frombuffer(joined, dtype="<u8").copy()
+
+
+def distinct_rows(fingerprints: Digests) -> tuple[Indices, Indices]:
+    """The first of each set of equal rows, in order, and each row's place among those."""
+    _, first, inverse = np.unique(fingerprints, return_index=True, return_inverse=True)
+    order = np.argsort(first)
+    return first[order], np.argsort(order)[inverse]
+
+
+def _radii(Y: Array) -> Array:
+    """The root mean square of each row's observed entries."""
+    squares = row_dots(Y, Y) / Y.shape[1]
+    if (incomplete := np.isnan(squares)).any():
+        squares[incomplete] = np.nanmean(Y[incomplete] ** 2, axis=1)
+    return np.sqrt(squares)
+
+
+def _pull_in(Y: Array, radius: float) -> None:
+    radii = _radii(Y)
+    far = radii > radius
+    Y[far] *= (radius / radii[far])[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """(y − mean) / scale with one scale for all columns, and a `radius` that far rows are held to.
+
+    One row a million times further out than the rest would otherwise set the scale, and shrink all
+    the others to a point.
+    """
+
+    mean: Array
+    scale: float
+    radius: float
+
+    @classmethod
+    def of(cls, Y: Array) -> "Scaling":
+        complete = not np.isnan(Y.sum())
+        centre = np.median(Y[:: len(Y) // 500 + 1], axis=0) if complete else np.nanmedian(Y, axis=0)
+        offsets = Y - centre
+        radii = _radii(offsets)
+        if not 1e-150 < radii.max() < 1e150:
+            raise ValueError("The rows are all equal, or their values are too small or too large.")
+        typical = np.quantile(radii[radii > 0], 0.99, method="lower")
+        if len(far := np.flatnonzero(radii > _OUTLIER_FACTOR * typical)):
+            warnings.warn(
+                f"{len(far)} row(s) lie over {_OUTLIER_FACTOR:g} times further out than the rest, "
+                "and are modelled as if they lay at that distance.",
+                stacklevel=2,
+            )
+            _pull_in(offsets, _OUTLIER_FACTOR * typical)
+        shift = offsets.mean(axis=0) if complete else np.nanmean(offsets, axis=0)
+        offsets -= shift
+        scale = float(np.sqrt(np.mean(_radii(offsets) ** 2)))
+        radius = _OUTLIER_FACTOR * typical + np.sqrt(np.mean(shift**2))
+        return cls(centre + shift, scale, float(radius / scale))
+
+    def forward(self, Y: Array, hold: bool = True) -> Array:
+        scaled = Y - self.mean
+        scaled /= self.scale
+        if hold:
+            _pull_in(scaled, self.radius)
+        return scaled
+
+    def backward(self, scaled: Array) -> Array:
+        return scaled * self.scale + self.mean

@@ -1,0 +1,154 @@
+"""Placing new rows on a fitted map, each row on its own."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from lpp_gplvm.gp.arrays import Array, Indices, Mask, blocks, row_dots
+from lpp_gplvm.gp.curvature import gauss_newton
+from lpp_gplvm.gp.optimize import descend_rows
+from lpp_gplvm.gp.threads import in_parallel
+from lpp_gplvm.models.atlas import Atlas
+from lpp_gplvm.models.denoiser import denoised
+
+PLACEMENTS = ("neighbors", "lpp-prior", "likelihood", "projection")
+TUNE = dict(weight=1.0, slack=1.0, sharp=1.0, power=1.0, refined=1, steps=12, cand=8)
+
+# From (row numbers, positions) to each row's cost, gradient and isotropic curvature.
+RowPrior = Callable[[Indices, Array], tuple[Array, Array, Array]]
+
+
+def _flat_prior(rows: Indices, X: Array) -> tuple[Array, Array, Array]:
+    return np.zeros(len(X)), np.zeros(X.shape), np.zeros(len(X))
+
+
+def _gaussian_prior(centres: Array, variance: float) -> RowPrior:
+    """‖x − centre‖²/2τ²."""
+
+    def prior(rows: Indices, X: Array) -> tuple[Array, Array, Array]:
+        offset = X - centres[rows]
+        precision = np.full(len(X), 1 / variance)
+        return row_dots(offset, offset) / (2 * variance), offset / variance, precision
+
+    return prior
+
+
+def _edge_prior(anchors: Array, weights: Array, slack: float) -> RowPrior:
+    """Σᵣ wᵣ log(1 + ‖x − xᵣ‖²/s²) over the row's neighbours among the training rows."""
+
+    def prior(rows: Indices, X: Array) -> tuple[Array, Array, Array]:
+        offsets = X[:, None, :] - anchors[rows]
+        stretch = 1 + np.einsum("ira,ira->ir", offsets, offsets) / slack**2
+        springs = 2 * weights[rows] / (slack**2 * stretch)
+        gradient = np.einsum("ir,ira->ia", springs, offsets)
+        return row_dots(weights[rows], np.log(stretch)), gradient, springs.sum(axis=1)
+
+    return prior
+
+
+def _projected(atlas: Atlas, filled: Array) -> tuple[Array, float]:
+    projection, offset, variance = atlas.aligned_projection
+    return projection(denoised(filled, atlas.axes)) + offset, variance
+
+
+@dataclass
+class Placer:
+    """Minimises −log p(y | x) + prior(x) for each row y; NaN entries are left out."""
+
+    atlas: Atlas
+    Y: Array
+    placement: str
+
+    def __post_init__(self) -> None:
+        atlas, filled = self.atlas, self.atlas.filler.fill(self.Y)
+        gaps = np.isnan(self.Y)
+        self.observed: Mask | None = ~gaps if gaps.any() else None
+        self.counts = self.Y.shape[1] - gaps.sum(axis=1)
+        self.Y = filled
+        self.neighbors, distances = atlas.neighbors_of(filled)
+        self.prior: RowPrior = _flat_prior
+        if self.placement in ("lpp-prior", "projection"):
+            self.centres, self.tau2 = _projected(atlas, filled)
+            self.prior = _gaussian_prior(self.centres, self.tau2)
+        elif self.placement == "neighbors":
+            ranks = np.arange(1, distances.shape[1] + 1)
+            closeness = (distances[:, :1] + 1e-300) / (distances + 1e-300)
+            weights = closeness ** TUNE["power"] / ranks ** TUNE["sharp"]
+            weights *= (TUNE["weight"] * self.counts / weights.sum(axis=1))[:, None]
+            self.prior = _edge_prior(
+                atlas.X[self.neighbors], weights, TUNE["slack"] * atlas.spacing
+            )
+
+    def _misfit(self, rows: Indices, mean: Array, variance: Array) -> tuple[Array, Array, Array]:
+        """(n/2) log s² + ‖y − mean‖²/2s² over n observed entries, and its gradients."""
+        residual, spread = self.Y[rows] - mean, variance + self.atlas.noise
+        if self.observed is not None:
+            residual *= self.observed[rows]
+        error, counts = row_dots(residual, residual) / spread, self.counts[rows]
+        residual /= -spread[:, None]
+        return (counts * np.log(spread) + error) / 2, residual, (counts - error) / (2 * spread)
+
+    def objective(self, rows: Indices, X: Array) -> tuple[Array, Array]:
+        mean, variance, pullback = self.atlas.posterior.at(X)
+        value, dmean, dvariance = self._misfit(rows, mean, variance)
+        cost, gradient, _ = self.prior(rows, X)
+        return value + cost, pullback(dmean, dvariance) + gradient
+
+    def covariance(self, rows: Indices, X: Array) -> Array:
+        """Laplace's approximation (JᵀJ/s² + prior's curvature)⁻¹, no wider than the map."""
+        posterior, identity = self.atlas.posterior, np.eye(X.shape[1])
+        if self.placement == "projection":
+            return np.tile(self.tau2 * identity, (len(X), 1, 1))
+        mean, variance, _ = posterior.at(X)
+        observed = None if self.observed is None else self.observed[rows]
+        hessian = gauss_newton(posterior, X, mean, observed)
+        hessian /= (variance + self.atlas.noise)[:, None, None]
+        curvature = self.prior(rows, X)[2] + 1 / self.atlas.X.var(axis=0).max()
+        return np.asarray(np.linalg.inv(hessian + curvature[:, None, None] * identity))
+
+    def _starts(self) -> Array:
+        """For each row, the best few of its neighbours' points (n × few × q)."""
+        candidates = self.neighbors[:, : TUNE["cand"]]
+        used, slots = np.unique(candidates, return_inverse=True)
+        slots = slots.reshape(candidates.shape)
+        mean, variance = self.atlas.posterior.predict(self.atlas.X[used])
+        points, costs = self.atlas.X[candidates], np.empty(candidates.shape)
+
+        def score(block: slice) -> None:
+            rows = np.arange(block.start, block.stop)
+            for c, slot in enumerate(slots[block].T):
+                costs[block, c] = self._misfit(rows, mean[slot], variance[slot])[0]
+                costs[block, c] += self.prior(rows, points[block, c])[0]
+
+        in_parallel(score, blocks(len(points), 128))
+        best = np.argsort(costs, axis=1, kind="stable")[:, : TUNE["refined"]]
+        starts = np.take_along_axis(points, best[:, :, None], axis=1)
+        if self.placement == "lpp-prior":
+            return np.concatenate([starts, self.centres[:, None, :]], axis=1)
+        return starts
+
+    def positions(self) -> Array:
+        if self.placement == "projection":
+            return self.centres
+        n, few, q = (starts := self._starts()).shape
+        X, values = starts.reshape(-1, q), np.empty(n * few)
+
+        def refine(batch: Indices) -> None:
+            rows = batch // few
+            X[batch], values[batch] = descend_rows(
+                lambda active, points: self.objective(rows[active], points),
+                X[batch],
+                self.covariance(rows, X[batch]),
+                TUNE["steps"],
+            )
+
+        in_parallel(refine, self.atlas.posterior.batches(X))
+        return X.reshape(n, few, q)[np.arange(n), values.reshape(n, few).argmin(axis=1)]
+
+    def deviations(self, X: Array) -> Array:
+        """The standard deviation of each row's position X along each axis."""
+        variances = np.empty(X.shape)
+        for rows in self.atlas.posterior.batches(X):
+            variances[rows] = np.einsum("iaa->ia", self.covariance(rows, X[rows]))
+        return np.sqrt(variances)

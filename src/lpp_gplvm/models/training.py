@@ -1,0 +1,108 @@
+"""The rows that a fit works on, and what it derives from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.validation import check_array
+
+from lpp_gplvm.gp.arrays import Array, Indices, Mask
+from lpp_gplvm.locality import starts
+from lpp_gplvm.locality.graph import (
+    Graph,
+    heat_weights,
+    normalised,
+    rank_weights,
+    ranked_without_hubs,
+)
+from lpp_gplvm.locality.neighbors import Neighbors, graph_neighbors
+from lpp_gplvm.locality.priors import Prior
+from lpp_gplvm.models.denoiser import denoised
+
+START_NAMES = ("pca", "lpp", "graph", "random")
+
+
+@dataclass(eq=False)
+class Training:
+    """`rows` are distinct, scaled and filled; the user's row i is `rows[slots[i]]`.
+
+    Equal rows would let the likelihood grow without bound as the noise falls, so they share a point.
+    """
+
+    rows: Array
+    scale: float
+    gaps: Mask | None
+    axes: Array | None
+    slots: Indices
+    n_neighbors: int
+    given_graph: Any
+    random: np.random.RandomState
+
+    @cached_property
+    def denoised(self) -> Array:
+        return denoised(self.rows, self.axes)
+
+    @cached_property
+    def neighbors(self) -> Neighbors:
+        return graph_neighbors(self.denoised, self.n_neighbors)
+
+    @cached_property
+    def _ranked(self) -> Indices:
+        return ranked_without_hubs(self.neighbors)
+
+    @cached_property
+    def _spread(self) -> Graph:
+        """The matrix that copies distinct rows to the user's rows."""
+        n = len(self.slots)
+        return sparse.csr_array((np.ones(n), self.slots, np.arange(n + 1)))
+
+    @cached_property
+    def own_graph(self) -> Graph | None:
+        if self.given_graph is None:
+            return None
+        W = check_array(self.given_graph, accept_sparse="csr", dtype=float, input_name="graph")
+        W, n = sparse.csr_array(W), len(self.slots)
+        if W.shape != (n, n):
+            raise ValueError(f"graph must be {n} × {n}, one row per sample, not {W.shape}.")
+        merged = sparse.csr_array(self._spread.T @ W @ self._spread)
+        if (W.data < 0).any() or merged.sum() <= merged.trace():
+            raise ValueError("graph must hold non-negative weights, and join some distinct rows.")
+        return normalised(merged)
+
+    def heat_graph(self) -> Graph:
+        return heat_weights(self.neighbors) if self.own_graph is None else self.own_graph
+
+    def rank_graph(self, sharpness: float) -> Graph:
+        return rank_weights(self._ranked, sharpness) if self.own_graph is None else self.own_graph
+
+    def start(self, init: Any, q: int) -> Array:
+        """The map to descend from: a named start, or the user's array."""
+        if not isinstance(init, str):
+            X = check_array(init, dtype=float, input_name="init")
+            if X.shape != (len(self.slots), q):
+                raise ValueError(f"init must have shape {(len(self.slots), q)}, not {X.shape}.")
+            if not np.ptp(X, axis=0).all():
+                raise ValueError("init must vary along every axis, or the map cannot unfold.")
+            return np.ascontiguousarray(X[np.unique(self.slots, return_index=True)[1]])
+        if init == "lpp":
+            return starts.lpp_start(self.denoised, self.heat_graph(), q, self.random)
+        if init == "graph":
+            return starts.graph_start(self.denoised, self.rank_graph(1.0), q, self.random)
+        if init == "pca":
+            return starts.pca_start(self.denoised, q, self.random)
+        return starts.random_start(len(self.rows), q, self.random)
+
+    def adapted(self, prior: Prior, weight: float = 1.0) -> Prior:
+        """A user's prior, which sees one point for each of the user's rows."""
+
+        def on_distinct_rows(X: Array) -> tuple[float, Array]:
+            value, gradient = prior(X[self.slots])
+            if np.shape(gradient) != (len(self.slots), X.shape[1]):
+                raise ValueError("prior must return a value, and a gradient of the shape of X.")
+            if np.isnan(value) or np.isnan(gradient).any():
+                raise ValueError("prior returned NaN.")
+            return weight * float(value), weight * (self._spread.T @ gradient)
+
+        return on_distinct_rows
