@@ -39,7 +39,7 @@ def fit(options: Namespace) -> None:
         write_csv(places_frame(table, model.embedding_), embedding_path)
 
         scores = score_map(scaled, model.embedding_, table.labels)
-        write_csv(pd.DataFrame(scores), scores_path)
+        write_csv(pd.DataFrame(scores).drop(columns="k"), scores_path)
         print("scores:", ", ".join(f"{score.measure} {score.value:.4g}" for score in scores))
 
         title = options.table.stem

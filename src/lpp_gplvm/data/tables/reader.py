@@ -133,7 +133,7 @@ def _build_table(
             numbers[position] = parsed
 
     if id_at is None and (id_at := choose_id(sheet, id_candidates)) is not None:
-        note = f"took {sheet.name(id_at)!r} for the ID, not a feature: it is {reasons.pop(id_at)}"
+        note = f"took {sheet.name(id_at)!r} for the ID ({reasons.pop(id_at)}, distinct in each row)"
         sheet.notes.append(note)
     if not numbers:
         why = ", ".join(f"{sheet.name(at)[:40]!r} is {reasons[at]}" for at in list(reasons)[:3])

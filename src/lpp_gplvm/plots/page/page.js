@@ -71,7 +71,7 @@ function makeProfile(range) {
   const trace = (id, segments) => byId(id).setAttribute("d", segments.join(""));
 
   const named = [...content.features.keys()].filter((k) => k % Math.ceil(textHeight / pitch) === 0);
-  named.forEach((k) => (addText(left - 10, k, "end").textContent = shorten(content.features[k], 18)));
+  named.forEach((k) => (addText(left - 10, k, "end").textContent = shorten(content.features[k], 16)));
   const readouts = named.map((k) => addText(right + 10, k, "start"));
   readouts.forEach((text) => text.classList.add("readout"));
   svg.setAttribute("viewBox", `0 0 ${width} ${pitch * content.features.length + textHeight}`);
