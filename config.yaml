@@ -1,0 +1,321 @@
+# The workflow's settings; docs/configuration.md explains every key.
+# Edit this file, or put only your changes in another: ./run --configfile mine.yaml
+# There, mappings merge with these and lists replace them.
+
+output: results
+# Folders to search for the data files before downloading them, after those in LPP_GPLVM_MIRROR.
+mirrors: []
+download: {timeout: 30, attempts: 3}
+
+# A seed draws the rows and seeds the method. `repeats: n` below takes the first n.
+seeds: [0, 1, 2, 3, 4]
+scoring:
+  k: [1, 3, 5, 9, 15, 25] # voters of the nearest-neighbour classifier
+  neighborhood: 10 # neighbours in recall, trustworthiness and continuity
+  sample: 2000 # past this many rows, those three are estimated from a sample
+style: {font_size: 8, dpi: 300}
+
+datasets:
+  oil: {title: Oil flow, source: oil, train: 1000, test: 1000}
+  oil_published:
+    {title: "Oil flow, published split", source: oil, published: true, train: 1000, repeats: 1}
+  oil_missing: {title: "Oil flow, 30% missing", source: oil, train: 1000, test: 200, hide: 0.3}
+  mnist: {title: MNIST, source: mnist, train: 1000, test: 1000}
+  digits: {title: Digits, source: digits, train: 1000, development: true}
+  orl: {title: ORL faces, source: orl, per_class: 5}
+  frey: {title: Frey faces, source: frey, train: 1000}
+  fashion: {title: Fashion-MNIST, source: fashion, published: true, components: 50}
+  # Your own table; then add its name to the `datasets` of the comparison below.
+  # wine: {file: wine.csv, label: cultivar}
+
+# `estimator` names any scikit-learn transformer. A parameter that a sweep varies is spelt out
+# at its default, so that the sweep reuses the fit.
+methods:
+  pca:
+    title: PCA
+    color: "#b9ac70"
+    estimator: sklearn.decomposition.PCA
+    params: {n_components: 2}
+  ppca:
+    title: Probabilistic PCA
+    color: "#a96b59"
+    estimator: lpp_gplvm.PPCA
+    params: {n_components: 2}
+  kernel_pca:
+    title: Kernel PCA
+    color: "#94a4a2"
+    estimator: sklearn.decomposition.KernelPCA
+    params: {n_components: 2, kernel: rbf}
+    choose_gamma: true
+  lpp:
+    title: LPP
+    color: "#717581"
+    estimator: lpp_gplvm.LPP
+    params: {n_components: 2}
+  back_constrained:
+    title: Back-constrained GP-LVM
+    color: "#832db6"
+    estimator: lpp_gplvm.BackConstrainedGPLVM
+    params: {n_components: 2}
+  gplvm:
+    title: GP-LVM
+    color: "#3f90da"
+    estimator: lpp_gplvm.GPLVM
+    params: {n_components: 2, init: pca, denoise: false}
+  gplvm_lpp: # the reconstruction without its prior
+    title: GP-LVM, LPP start
+    color: "#92dadd"
+    estimator: lpp_gplvm.GPLVM
+    params: {n_components: 2, init: lpp, denoise: false}
+  paper:
+    title: LPP-GPLVM, paper's prior
+    color: "#ffa90e"
+    estimator: lpp_gplvm.LPPGPLVM
+    params:
+      {n_components: 2, prior: ratio, prior_weight: 1, n_neighbors: auto, init: lpp, denoise: false}
+  gplvm_graph: # the extension without its prior
+    title: GP-LVM, graph start
+    color: "#e76300"
+    estimator: lpp_gplvm.GPLVM
+    params: {n_components: 2, init: graph, denoise: auto}
+  lpp_gplvm:
+    title: LPP-GPLVM, robust prior
+    color: "#bd1f01"
+    estimator: lpp_gplvm.LPPGPLVM
+    params: {n_components: 2, prior_weight: 1, n_neighbors: auto}
+
+  # Peers, at their defaults. They need the extra lpp-gplvm[peers].
+  umap: {title: UMAP, color: "#832db6", estimator: umap.UMAP}
+  tsne: {title: openTSNE, color: "#ffa90e", estimator: openTSNE.sklearn.TSNE}
+  umap_denoised:
+    title: UMAP, denoised input
+    color: "#a96b59"
+    estimator: umap.UMAP
+    before: [lpp_gplvm.Denoiser]
+  tsne_denoised:
+    title: openTSNE, denoised input
+    color: "#b9ac70"
+    estimator: openTSNE.sklearn.TSNE
+    before: [lpp_gplvm.Denoiser]
+  umap_imputed:
+    title: KNNImputer, then UMAP
+    color: "#832db6"
+    estimator: umap.UMAP
+    before: [sklearn.impute.KNNImputer]
+
+# Each experiment is a target of its own: ./run ablation
+experiments:
+  demo:
+    title: Demonstration
+    datasets: [digits]
+    methods: [pca, lpp, gplvm, paper, lpp_gplvm]
+    train: 400
+    test: 200
+    repeats: 2
+    figures: [maps, accuracy, convergence]
+    page: lpp_gplvm
+  comparison:
+    title: Comparison of methods
+    datasets: [oil, oil_published, mnist, digits]
+    methods:
+      [pca, ppca, kernel_pca, lpp, back_constrained, gplvm, gplvm_lpp, paper, gplvm_graph, lpp_gplvm]
+    figures: [maps, accuracy, convergence]
+    page: lpp_gplvm
+
+  peers:
+    title: Beside UMAP and openTSNE
+    datasets: [oil, mnist, digits]
+    methods: [gplvm, lpp_gplvm, umap, tsne]
+    figures: [maps, dots]
+    measures: [errors, held_out_accuracy, recall, continuity, seconds]
+  peers_denoised:
+    title: Beside the peers on our denoised input
+    datasets: [mnist]
+    methods: [lpp_gplvm, umap_denoised, tsne_denoised]
+    figures: [dots]
+    measures: [errors, held_out_accuracy, recall, continuity]
+  published:
+    title: Oil flow's published split
+    description: The rows are fixed, so only the method's seed varies.
+    datasets: [oil_published]
+    methods: [lpp_gplvm]
+    repeats: 5
+    figures: [dots]
+    measures: [errors, held_out_accuracy, recall]
+
+  few_faces:
+    title: Few samples in many dimensions, faces
+    datasets: [orl]
+    methods: [lpp, gplvm, paper, lpp_gplvm]
+    repeats: 2
+    sweep: {parameter: per_class, values: [2, 4, 6, 8], title: Training images a person}
+    measures: [held_out_accuracy, recall]
+    figures: [sweep]
+  few_digits:
+    title: Few samples in many dimensions, digits
+    datasets: [mnist]
+    methods: [lpp, gplvm, paper, lpp_gplvm]
+    repeats: 2
+    sweep: {parameter: train, values: [50, 100, 200, 500, 1000], title: Training rows}
+    measures: [held_out_accuracy, recall]
+    figures: [sweep]
+  dimension:
+    title: Latent dimension
+    description: 500 training rows.
+    datasets: [mnist]
+    methods: [pca, lpp, gplvm, paper, lpp_gplvm]
+    train: 500
+    repeats: 2
+    sweep: {parameter: n_components, values: [2, 3, 5, 10], title: Latent dimensions}
+    measures: [accuracy, held_out_accuracy, recall]
+    figures: [sweep]
+  prior_weight:
+    title: Sensitivity to the prior's weight
+    description: 500 training rows.
+    datasets: [oil, mnist]
+    methods: [paper, lpp_gplvm]
+    train: 500
+    repeats: 2
+    sweep: {parameter: prior_weight, values: [0.1, 1, 10], title: Multiple of the default weight}
+    measures: [accuracy, recall]
+    figures: [sweep]
+  neighbors:
+    title: Sensitivity to the number of neighbours
+    description: 500 training rows.
+    datasets: [oil, mnist]
+    methods: [paper, lpp_gplvm]
+    train: 500
+    repeats: 2
+    sweep:
+      {parameter: n_neighbors, values: [5, 30, auto], title: Neighbours in the graph, categorical: true}
+    measures: [accuracy, recall]
+    figures: [sweep]
+  ablation:
+    title: Start against prior
+    description: 500 training rows, and no denoising, so that all models get the same input.
+    datasets: [oil, mnist]
+    methods: [gplvm, paper, lpp_gplvm]
+    train: 500
+    repeats: 2
+    params: {denoise: false}
+    sweep: {parameter: init, values: [pca, lpp, graph], title: Start, categorical: true}
+    measures: [accuracy, recall]
+    figures: [sweep]
+
+  manifold:
+    title: The decoded manifold
+    description: Errors are those of held-out rows, placed and decoded, in grey levels.
+    kind: decoding
+    datasets: [mnist, frey]
+    methods: [lpp_gplvm]
+    repeats: 1
+    measures: [mae, rmse]
+    figures: [manifold]
+    page: lpp_gplvm
+  coverage:
+    title: Coverage of the decoder's intervals
+    kind: decoding
+    datasets: [oil, frey]
+    methods: [gplvm, lpp_gplvm]
+    repeats: 2
+    measures: [coverage_50, coverage_80, coverage_90, coverage_95]
+    figures: [coverage]
+  imputation:
+    title: Imputation
+    description: >-
+      Half of each held-out frame's pixels are hidden; errors are in grey levels. Each baseline's
+      setting is chosen on the training rows.
+    kind: imputation
+    datasets: [frey]
+    methods: [lpp_gplvm]
+    repeats: 2
+    gaps: 0.5
+    measures: [mae, rmse, coverage_90]
+    figures: [dots]
+  missing:
+    title: Training with missing values
+    description: Recall and the data-space row use the complete rows, which no method saw.
+    datasets: [oil_missing]
+    methods: [gplvm, lpp_gplvm, umap_imputed]
+    repeats: 3
+    measures: [errors, held_out_accuracy, recall]
+    figures: [maps, dots]
+  novelty:
+    title: Novelty
+    description: One digit is left out of 500 training rows, and then sought among held-out rows.
+    kind: novelty
+    datasets: [mnist]
+    methods: [lpp_gplvm]
+    train: 500
+    repeats: 1
+    sweep:
+      parameter: without
+      values: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
+      title: Digit left out
+      categorical: true
+    measures: [roc_area]
+    figures: [sweep]
+
+  scaling:
+    title: Time and memory against the number of rows
+    description: 50 principal components, one thread for every method. Memory is the whole process's.
+    datasets: [fashion]
+    methods: [lpp_gplvm, umap, tsne]
+    repeats: 1
+    sweep: {parameter: train, values: [2000, 6000, 20000, 60000], title: Training rows}
+    measures: [seconds, peak_mb, accuracy, recall]
+    figures: [sweep, maps]
+
+# Who is compared with whom in the verdicts. A control is the same model without the prior.
+claims:
+  datasets: [oil, mnist]
+  reconstruction: {method: paper, control: gplvm_lpp}
+  extension: {method: lpp_gplvm, control: gplvm_graph}
+  linear: lpp
+  plain: gplvm
+  back_constrained: back_constrained
+
+# The target `targets` judges lpp_gplvm's medians by these, on each data set of the experiment.
+goals:
+  - {experiment: published, measure: errors, at_most: 1}
+  - {experiment: peers, measure: errors, at_most: tsne}
+  - {experiment: peers_denoised, measure: errors, at_most: tsne_denoised}
+  - {experiment: peers, measure: recall, at_least: tsne}
+  - {experiment: peers_denoised, measure: recall, at_least: tsne_denoised}
+  - {experiment: peers, measure: continuity, above: gplvm}
+  - {experiment: peers, measure: held_out_accuracy, at_least: data_space, margin: -0.01}
+  - {experiment: placement, measure: returns_home, at_least: 0.95}
+  - {experiment: placement, measure: batch_shift, at_most: 0.000001}
+  - {experiment: coverage, measure: coverage_90, at_least: 0.85, at_most: 0.95}
+  - {experiment: imputation, measure: mae, below: [column_means, knn_imputer, ppca_imputer, gaussian]}
+  - {experiment: missing, measure: errors, below: umap_imputed}
+
+# Pairs of (β, σ).
+regression:
+  single: [25, 0.1]
+  panel: [[100, 0.1], [4, 0.1], [25, 0.3], [25, 0.03]]
+
+suites:
+  default: [comparison, claims, regression, projection]
+  demo: [demo, regression]
+  everything:
+    [comparison, claims, regression, projection, peers, peers_denoised, published, few_faces,
+     few_digits, dimension, prior_weight, neighbors, ablation, manifold, coverage, imputation,
+     missing, novelty, targets]
+
+# What the target `reference` copies, and what `redraw` and `check` read.
+reference:
+  folder: results/reference
+  include: [everything, scaling]
+  figures:
+    - comparison/maps-oil_published
+    - comparison/maps-mnist
+    - comparison/accuracy
+    - peers/maps-mnist
+    - local_structure/differences
+    - imputation/dots
+    - scaling/sweep
+    - regression/single
+    - regression/panel
+    - projection/figure1
+check: {experiment: comparison, deviations: 3, floor: 0.01}

@@ -1,0 +1,151 @@
+"""Drawing training and held-out rows, and preprocessing fitted on the training rows alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lpp_gplvm.data.archive import Archive
+from lpp_gplvm.data.dataset import Array, Dataset
+from lpp_gplvm.data.tables.scaling import Scaling
+
+DEFAULT_TRAIN = 1000
+
+
+@dataclass(frozen=True)
+class Split(Archive):
+    """The training rows followed by the held-out rows, in their own units.
+
+    `hidden` marks values that exist but that no method may see.
+    """
+
+    values: Array
+    labels: Array
+    ids: Array
+    n_train: int
+    mode: str
+    offset: Array
+    scale: Array
+    hidden: Array | None = None
+    features: Array | None = None
+    image_shape: Array | None = None
+
+    @property
+    def scaling(self) -> Scaling:
+        return Scaling(self.mode, self.offset, self.scale)
+
+    def parts(self, rows: Array) -> tuple[Array, Array]:
+        """The training and the held-out part of anything with an entry for each row."""
+        return rows[: self.n_train], rows[self.n_train :]
+
+    def given(self) -> tuple[Array, Array]:
+        """The scaled training and held-out rows, as methods get them."""
+        return self.parts(self.scaling.apply(_conceal(self.values, self.hidden)))
+
+    def truth(self) -> tuple[Array, Array]:
+        """The same with the hidden values shown."""
+        return self.parts(self.scaling.apply(self.values))
+
+
+def make_split(
+    dataset: Dataset,
+    seed: int,
+    *,
+    train: int | None = None,
+    test: int = 1000,
+    published: bool = False,
+    per_class: int | None = None,
+    without: str | None = None,
+    hide: float = 0.0,
+    components: int | None = None,
+) -> Split:
+    """Draw the rows, reduce them to principal `components`, `hide` values and fit the scale."""
+    generator = np.random.default_rng(seed)
+    if published:
+        train_rows, rest = _published_rows(dataset, train)
+    elif per_class is not None:
+        train_rows, rest = _rows_per_class(dataset.labels, per_class, generator)
+    else:
+        train_rows, rest = _random_rows(dataset.labels, train, without, generator)
+    rows, count = np.concatenate([train_rows, rest[:test]]), len(train_rows)
+    values, features, image_shape = dataset.values[rows], dataset.features, dataset.image_shape
+    mode = dataset.scale
+    if components is not None:
+        scaled = Scaling.fit(values[:count], mode).apply(values)
+        values = _principal_components(scaled, count, components)
+        features, image_shape, mode = None, None, "global"
+    hidden = random_gaps(values.shape, hide, generator) if hide else None
+    scaling = Scaling.fit(_conceal(values, hidden)[:count], mode)
+    return Split(
+        values=values,
+        labels=dataset.labels[rows],
+        ids=dataset.ids[rows],
+        n_train=count,
+        mode=mode,
+        offset=scaling.offset,
+        scale=scaling.scale,
+        hidden=hidden,
+        features=features,
+        image_shape=image_shape,
+    )
+
+
+def random_gaps(shape: tuple[int, ...], share: float, generator: np.random.Generator) -> Array:
+    """Mark each value with probability `share`, but never a whole row."""
+    draws = generator.random(shape)
+    return np.asarray((draws < share) & (draws < draws.max(axis=1, keepdims=True)))
+
+
+def _conceal(values: Array, hidden: Array | None) -> Array:
+    return values if hidden is None else np.where(hidden, np.nan, values)
+
+
+def _first(rows: Array, count: int) -> Array:
+    if count > len(rows):
+        raise ValueError(f"`train` asks for {count:,} rows, but there are only {len(rows):,}")
+    return rows[:count]
+
+
+def _published_rows(dataset: Dataset, train: int | None) -> tuple[Array, Array]:
+    if dataset.published_train is None:
+        raise ValueError("this data set has no published split")
+    first, rest = np.split(np.arange(len(dataset.values)), [dataset.published_train])
+    return _first(first, train or DEFAULT_TRAIN), rest
+
+
+def _rows_per_class(
+    labels: Array, count: int, generator: np.random.Generator
+) -> tuple[Array, Array]:
+    order = generator.permutation(np.flatnonzero(labels != ""))
+    if not len(order):
+        raise ValueError("`per_class` needs labels")
+    chosen = np.zeros(len(order), dtype=bool)
+    for label in np.unique(labels[order]).tolist():
+        members = np.flatnonzero(labels[order] == label)
+        if len(members) < count:
+            raise ValueError(f"`per_class` is {count}, but {label!r} has {len(members)} rows")
+        chosen[members[:count]] = True
+    return order[chosen], order[~chosen]
+
+
+def _random_rows(
+    labels: Array, train: int | None, without: str | None, generator: np.random.Generator
+) -> tuple[Array, Array]:
+    order = generator.permutation(len(labels))
+    if without is not None and without not in labels:
+        raise ValueError(f"`without` names the class {without!r}, which no row has")
+    allowed = np.flatnonzero(labels[order] != without)
+    chosen = _first(allowed, train or max(1, min(DEFAULT_TRAIN, len(allowed) * 4 // 5)))
+    return order[chosen], order[chosen[-1] + 1 :]
+
+
+def _principal_components(centred: Array, n_train: int, count: int) -> Array:
+    if np.isnan(centred).any():
+        raise ValueError("`components` needs data without missing values")
+    training = centred[:n_train]
+    if count > min(training.shape):
+        raise ValueError(
+            f"`components` is {count}, but the data have {min(training.shape)} at most"
+        )
+    from sklearn.decomposition import PCA
+
+    return np.asarray(PCA(count, random_state=0).fit(training).transform(centred))

@@ -1,0 +1,1 @@
+"""Scores of maps, and the tables and verdicts made from them."""

@@ -1,0 +1,46 @@
+"""Exact distances and neighbours for scoring.
+
+The models' own search is approximate on large data, and should not judge its own work.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+_BLOCK_CELLS = 4_000_000
+# Fewer pairs than this are searched in less time than importing scikit-learn takes.
+_FEW_PAIRS = 30_000_000
+
+
+def distance_rows(points: Array, queries: Array, own: Array | None = None) -> Iterator[Array]:
+    """For each query, its squared distances to all points, up to a constant.
+
+    `own` gives each query's index among the points, which is then infinitely far.
+    """
+    centre = points.mean(axis=0, dtype=np.float64)
+    points = points - centre
+    norms = np.einsum("ij,ij->i", points, points)
+    size = max(1, _BLOCK_CELLS // len(points))
+    for start in range(0, len(queries), size):
+        distances = (-2 * (queries[start : start + size] - centre)) @ points.T
+        distances += norms
+        if own is not None:
+            distances[np.arange(len(distances)), own[start : start + size]] = np.inf
+        yield from distances
+
+
+def nearest(points: Array, k: int, queries: Array | None = None) -> Array:
+    """The indices of each query's k nearest points, in order; by default of each point's others."""
+    asking = points if queries is None else queries
+    if len(points) * len(asking) > _FEW_PAIRS:
+        from sklearn.neighbors import NearestNeighbors
+
+        return np.asarray(NearestNeighbors().fit(points).kneighbors(queries, k, False))
+    found = []
+    for row in distance_rows(points, asking, np.arange(len(points)) if queries is None else None):
+        near = np.argpartition(row, k - 1)[:k]
+        found.append(near[np.lexsort((near, row[near]))])
+    return np.array(found)

@@ -1,0 +1,1 @@
+"""Functions from tidy scores to the tables that people read."""

@@ -1,0 +1,120 @@
+"""The paper's claims as paired differences over seeds, and the verdicts that follow from them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from lpp_gplvm.evaluation.tables.typeset import Table, number, without_repeats
+from lpp_gplvm.evaluation.vocabulary import MEASURES, row_title
+
+CLAIMS = {
+    "a": "(a) Keeps local structure better than LPP and the GP-LVM",
+    "b1": "(b) Costs less than back constraints",
+    "b2": "(b) Shows the manifold better than back constraints",
+    "c1": "(c) New samples keep their neighbourhoods better than in the GP-LVM",
+    "c2": "(c) New samples keep them better with their prior than with none",
+}
+MODELS = {"reconstruction": "The paper's model (reconstructed)", "extension": "Our extension"}
+
+
+def mean_interval(differences: Sequence[float]) -> tuple[float, float, float]:
+    """The mean and its 95% interval, mean ± t·s/√n. One difference gives no interval."""
+    count, mean = len(differences), float(np.mean(differences))
+    if count < 2:
+        return mean, np.nan, np.nan
+    half = stdtrit(count - 1, 0.975) * np.std(differences, ddof=1) / np.sqrt(count)
+    return mean, mean - half, mean + half
+
+
+def verdict(outcomes: Iterable[str]) -> str:
+    """A claim holds if all its comparisons are better, and does not if any is worse."""
+    found = set(outcomes)
+    return (
+        "does not hold" if "worse" in found else "holds" if found == {"better"} else "inconclusive"
+    )
+
+
+def paired(
+    scores: Sequence[pd.DataFrame],
+    *,
+    contrasts: Sequence[Mapping[str, Any]],
+    methods: Mapping[str, str],
+    datasets: Mapping[str, str],
+) -> Table:
+    """For each contrast and data set, the method's score less its rival's on the same rows."""
+    values = (
+        pd.concat(scores)
+        .query("k == 1")
+        .pivot_table("value", "seed", ["dataset", "method", "variant", "measure"], "first")
+    )
+    rows = []
+    for contrast in contrasts:
+        measure = contrast["measure"]
+        for dataset in datasets:
+            ours = values.get((dataset, contrast["method"], "", measure))
+            theirs = values.get((dataset, contrast["rival"], contrast["rival_variant"], measure))
+            if ours is None or theirs is None:
+                continue  # A measure that needs labels, on data without them.
+            differences = (ours - theirs).dropna().tolist()
+            mean, low, high = mean_interval(differences)
+            above, below = ("better", "worse")[:: -1 if MEASURES[measure].lower_is_better else 1]
+            rows.append(
+                {**contrast, "dataset": dataset, "seeds": len(differences)}
+                | {"mean": ours.mean(), "rival_mean": theirs.mean()}
+                | {"difference": mean, "low": low, "high": high}
+                | {"outcome": above if low > 0 else below if high < 0 else "unclear"}
+            )
+    numbers = pd.DataFrame(rows)
+    shown = pd.DataFrame(
+        {
+            "Model": methods[row.method],
+            "Against": rival_title(methods, row),
+            "Measure": MEASURES[row.measure].title + " *" * bool(row.claim),
+            "Data": datasets[row.dataset],
+            "Seeds": str(row.seeds),
+            "Mean": number(row.mean, MEASURES[row.measure].decimals),
+            "Rival's mean": number(row.rival_mean, MEASURES[row.measure].decimals),
+            "Difference [95% interval]": _difference(row),
+            "Outcome": row.outcome,
+        }
+        for row in numbers.itertuples()
+    )
+    notes = ["Differences are paired by seed, with Student's t interval.", "* Decides a verdict."]
+    return Table(numbers, without_repeats(shown, ["Model", "Against", "Measure"]), notes)
+
+
+def verdicts(
+    differences: Sequence[pd.DataFrame], *, methods: Mapping[str, str], datasets: Mapping[str, str]
+) -> Table:
+    deciding = pd.concat(differences).query("claim != ''")
+    rows = []
+    for model, title in MODELS.items():
+        for claim, found in deciding[deciding["model"] == model].groupby("claim"):
+            evidence = "; ".join(
+                f"{datasets[row.dataset]}, against {rival_title(methods, row)}: {_difference(row)}"
+                for row in found.itertuples()
+            )
+            measure = MEASURES[found["measure"].iloc[0]].title
+            rows.append((title, CLAIMS[claim], verdict(found["outcome"]), f"{measure}. {evidence}"))
+    shown = pd.DataFrame(rows, columns=["Model", "Claim", "Verdict", "Evidence"])
+    note = (
+        "Evidence is the mean paired difference over seeds, with its 95% interval. A claim holds "
+        "if every interval is wholly in its favour, does not hold if any is wholly against it, and "
+        "is otherwise inconclusive."
+    )
+    return Table(shown.rename(columns=str.lower), without_repeats(shown, ["Model"]), [note])
+
+
+def rival_title(methods: Mapping[str, str], row: Any) -> str:
+    if row.rival == row.method:
+        return row_title({row.rival: "Same map"}, row.rival, row.rival_variant)
+    return row_title(methods, row.rival, row.rival_variant)
+
+
+def _difference(row: Any) -> str:
+    decimals = MEASURES[row.measure].decimals
+    mean, low, high = (number(x, decimals, "+") for x in (row.difference, row.low, row.high))
+    return f"{mean} [{low}, {high}]"

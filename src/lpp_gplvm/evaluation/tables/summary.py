@@ -1,0 +1,68 @@
+"""An experiment's scores, summarised over seeds."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from lpp_gplvm.evaluation.tables.typeset import Table, number, without_repeats
+from lpp_gplvm.evaluation.vocabulary import MEASURES, row_title
+
+ROW = ["dataset", "setting", "method", "variant"]
+
+
+def over_seeds(scores: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:
+    """Each measure's statistics; for classifiers those of one neighbour, unless `by` has "k"."""
+    rows = scores if "k" in by else scores[scores["k"] == 1]
+    groups = rows.groupby([*ROW, "measure", *by], sort=False)
+    statistics = groups["value"].agg(
+        seeds="size", median="median", mean="mean", sd="std", min="min", max="max"
+    )
+    return statistics.join(groups[["sampled", "gaps_filled"]].any()).reset_index()
+
+
+def summary(
+    scores: pd.DataFrame,
+    *,
+    measures: Sequence[str],
+    methods: Mapping[str, str],
+    datasets: Mapping[str, str],
+    development: Sequence[str],
+    axis: str | None,
+) -> Table:
+    """A column for each measure or, for a sweep along `axis`, for each of its settings."""
+    numbers = over_seeds(scores)
+    rows = numbers[numbers["measure"].isin(measures)]
+    cells = pd.DataFrame(
+        {
+            "Data": datasets[row.dataset] + " †" * (row.dataset in development),
+            "Method": row_title(methods, row.method, row.variant) + " ‡" * row.gaps_filled,
+            "Measure": MEASURES[row.measure].title,
+            "Seeds": str(row.seeds),
+            "setting": row.setting,
+            "text": number(row.median, MEASURES[row.measure].decimals)
+            + f" ± {number(row.sd, MEASURES[row.measure].decimals)}" * (row.seeds > 1)
+            + " *" * row.sampled,
+            "key": "/".join([row.dataset, row.method, row.variant, row.measure * bool(axis)]),
+            "order": (list(datasets).index(row.dataset), measures.index(row.measure) * bool(axis)),
+        }
+        for row in rows.itertuples()
+    )
+    if cells.empty:
+        raise ValueError(f"this experiment gives none of the measures {', '.join(measures)}")
+    cells = cells.sort_values("order", kind="stable")
+    if axis:
+        front, across, order = ["Data", "Measure"], "setting", list(scores["setting"].unique())
+    else:
+        front, across, order = ["Data"], "Measure", [MEASURES[name].title for name in measures]
+    wide = cells.pivot(index="key", columns=across, values="text")
+    wide = wide[[column for column in order if column in wide]].fillna("–")
+    heads = cells.drop_duplicates("key").set_index("key")[[*front, "Method", "Seeds"]]
+    notes = {
+        "Median ± standard deviation over seeds.": (rows["seeds"] > 1).any(),
+        f"Columns: {axis}.": axis,
+        "† Development data: the defaults were tuned on it.": set(development) & set(datasets),
+        "‡ Takes no missing values, so it got the columns' means.": rows["gaps_filled"].any(),
+        "* Estimated from a sample of the rows.": rows["sampled"].any(),
+    }
+    shown = without_repeats(pd.concat([heads, wide.loc[heads.index]], axis=1), front)
+    return Table(numbers, shown, [note for note, applies in notes.items() if applies])

@@ -1,0 +1,27 @@
+"""The part of the plane that a map's figure shows, and a model's uncertainty over it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def square_view(embedding: Array, margin: float = 0.06) -> tuple[Array, Array]:
+    """The lower and upper corner of a square around the first two coordinates."""
+    low, high = embedding[:, :2].min(axis=0), embedding[:, :2].max(axis=0)
+    half = (0.5 + margin) * (float((high - low).max()) or 1.0)
+    return (low + high) / 2 - half, (low + high) / 2 + half
+
+
+def view_grid(embedding: Array, side: int, margin: float = 0.06) -> Array:
+    """side² places over the view, row by row from the bottom left."""
+    axes = np.linspace(*square_view(embedding, margin), side)
+    return np.stack(np.meshgrid(axes[:, 0], axes[:, 1]), axis=-1).reshape(-1, 2)
+
+
+def shade(embedding: Array, uncertainty: Callable[[Array], Array], side: int = 64) -> Array:
+    """The uncertainty over the view of a two-dimensional map, as a square image."""
+    return uncertainty(view_grid(embedding, side)).reshape(side, side)

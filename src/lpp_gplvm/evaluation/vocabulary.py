@@ -1,0 +1,57 @@
+"""What measures, baselines and variants are called in tables and figures."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class Measure(NamedTuple):
+    title: str
+    decimals: int = 3
+    lower_is_better: bool = False
+
+
+COVERAGE_LEVELS = (50, 80, 90, 95)
+MEASURES = {
+    "errors": Measure("1-NN errors", 0, True),
+    "accuracy": Measure("Leave-one-out accuracy"),
+    "held_out_accuracy": Measure("Held-out accuracy"),
+    "recall": Measure("Neighbour recall"),
+    "held_out_recall": Measure("Held-out recall"),
+    "trustworthiness": Measure("Trustworthiness"),
+    "continuity": Measure("Continuity"),
+    "seconds": Measure("Fit time (s)", 2, True),
+    "descent_seconds": Measure("Optimiser's time (s)", 2, True),
+    "step_ms": Measure("Time per step (ms)", 1, True),
+    "peak_mb": Measure("Peak memory (MB)", 0, True),
+    "returns_home": Measure("Training rows placed at home"),
+    "batch_shift": Measure("Shift with the batch", 6, True),
+    "mae": Measure("Mean absolute error", 2, True),
+    "rmse": Measure("Root-mean-square error", 3, True),
+    "roc_area": Measure("ROC area"),
+    **{
+        f"coverage_{level}": Measure(f"Coverage of {level}% intervals") for level in COVERAGE_LEVELS
+    },
+}
+BASELINES = {
+    "data_space": "Data space",
+    "column_means": "Column means",
+    "ppca_imputer": "PPCA, tuned",
+    "gaussian": "Full-covariance Gaussian, tuned",
+    "knn_imputer": "KNNImputer, tuned",
+    "pca_residual_2": "PCA residual, 2 components",
+    "pca_residual_50": "PCA residual, 50 components",
+    "nearest_neighbor": "Distance to nearest row",
+}
+VARIANTS = {
+    "neighbors": "neighbours' prior",
+    "lpp-prior": "LPP prior",
+    "likelihood": "no prior",
+    "projection": "projection alone",
+    "no_map": "without the GP",
+    "gp_mean": "GP mean alone",
+}
+
+
+def row_title(titles: Mapping[str, str], method: str, variant: str = "") -> str:
+    title = titles.get(method) or BASELINES.get(method, method)
+    return f"{title}: {VARIANTS[variant]}" if variant else title

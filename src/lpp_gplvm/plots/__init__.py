@@ -1,0 +1,1 @@
+"""Functions from arrays and tables to figures."""

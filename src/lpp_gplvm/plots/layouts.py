@@ -1,0 +1,86 @@
+"""Figures of fitted maps, drawn from their tables: the maps, convergence and decoded images."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator
+
+from lpp_gplvm.evaluation.view import Array, square_view
+from lpp_gplvm.plots.maps import SHADES, draw_maps
+from lpp_gplvm.plots.palette import colors
+from lpp_gplvm.plots.style import PAGE_WIDTH, legend_below, panels, wrapped
+
+
+def side_by_side(
+    maps: pd.DataFrame, shading: pd.DataFrame, *, methods: Mapping[str, str], title: str
+) -> Figure:
+    side = math.isqrt(len(shading))
+    drawn = [
+        (
+            method_title,
+            maps.filter([f"{name}.x", f"{name}.y"]).to_numpy(),
+            shading[name].to_numpy().reshape(side, side) if name in shading else None,
+        )
+        for name, method_title in methods.items()
+        if f"{name}.x" in maps
+    ]
+    return draw_maps(drawn, maps["label"].tolist(), title)
+
+
+def convergence(
+    steps: Sequence[pd.DataFrame], *, methods: Mapping[str, str], datasets: Mapping[str, str]
+) -> Figure:
+    """A panel for each data set and GP-LVM, since their objectives are not comparable."""
+    names = [name for name in methods if name in set(steps[0]["method"])]
+    figure, grid = panels(len(steps), max(1, len(names)), 1.25, extra=0.8)
+    curves = {"Objective": "objective", "Negative log likelihood": "neg_log_likelihood"}
+    handles = {}
+    for row, dataset, table in zip(grid, datasets.values(), steps, strict=True):
+        row[0].set_ylabel(wrapped(dataset, 20))
+        for axes, name in zip(row, names, strict=False):
+            trace = table[table["method"] == name]
+            for (label, column), color, dashes in zip(curves.items(), colors(2), ("-", "--")):  # noqa: B905
+                (handles[label],) = axes.plot(trace["step"], trace[column], dashes, color=color)
+            if len(trace):
+                took = f"{trace['seconds'].iloc[-1]:.1f} s"
+                axes.text(
+                    0.97, 0.97, took, transform=axes.transAxes, ha="right", va="top", size="small"
+                )
+            axes.xaxis.set_major_locator(MaxNLocator(3, integer=True))
+            axes.yaxis.set_major_locator(MaxNLocator(4))
+            axes.yaxis.set_major_formatter(EngFormatter(sep=""))
+            axes.tick_params(labelsize="x-small", pad=1)
+    for top, bottom, name in zip(grid[0], grid[-1], names, strict=False):
+        top.set_title(wrapped(methods[name], 100 // len(names)), fontsize="small")
+        bottom.set_xlabel("Step")
+    if handles:
+        legend_below(figure, handles)
+    else:
+        grid[0, 0].set_title("No method here is a GP-LVM")
+    return figure
+
+
+def manifold(grid: Mapping[str, Array], *, title: str) -> Figure:
+    """Decoded images on a grid over the map, beside the training points and the uncertainty."""
+    side, _, height, width = grid["images"].shape
+    mosaic = grid["images"][::-1].transpose(0, 2, 1, 3).reshape(side * height, side * width)
+    figure = Figure(figsize=(PAGE_WIDTH, 0.3 + 4.8 * min(height / width, 1.4)))
+    pictures, places = figure.subplots(1, 2, width_ratios=[2.2, 1])
+    low, high = grid["value_range"]
+    pictures.imshow(mosaic, cmap="gray", vmin=low, vmax=high, interpolation="nearest")
+    pictures.set_title(wrapped(title, 70))
+    pictures.set_axis_off()
+
+    corners = np.array(square_view(grid["embedding"], margin=0.5 / (side - 1)))
+    shade = places.imshow(
+        grid["uncertainty"], extent=corners.T.ravel(), origin="lower", cmap=SHADES
+    )
+    places.scatter(*grid["embedding"].T, s=2, linewidths=0, color=colors(1)[0])
+    places.set(title="Training rows on the same grid", xticks=[], yticks=[])
+    places.spines[:].set(visible=True, color="#888888")
+    bar_axes = places.inset_axes((0, -0.08, 1, 0.04))
+    figure.colorbar(shade, bar_axes, orientation="horizontal", label="Decoder's standard deviation")
+    return figure

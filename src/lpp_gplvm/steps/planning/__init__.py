@@ -1,0 +1,1 @@
+"""From the configuration to jobs. The Snakefile imports this, so it loads nothing heavy."""

@@ -1,0 +1,63 @@
+"""The record of how each file was made, kept in a folder `provenance` beside it.
+
+It holds the file's own hash too, so that a step can refuse a damaged input.
+"""
+
+import hashlib
+import json
+import os
+import platform
+import sys
+from pathlib import Path
+from typing import Any
+
+from lpp_gplvm import __version__
+from lpp_gplvm.steps.job import Job, write_text
+
+_LIBRARIES = (
+    *("numpy", "scipy", "numba", "sklearn", "pandas", "pyarrow"),
+    *("matplotlib", "plotly", "umap", "openTSNE"),
+)
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def record_path(path: Path) -> Path:
+    return path.parent / "provenance" / f"{path.name}.json"
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    record: dict[str, Any] = json.loads(record_path(path).read_bytes())
+    return record
+
+
+def verify_inputs(job: Job) -> dict[Path, str]:
+    """Each input's hash, which must be the one recorded when the workflow wrote that file."""
+    hashes = {path: file_hash(path) for name in job.inputs for path in job.input_list(name)}
+    for path, found in hashes.items():
+        try:
+            is_intact = not record_path(path).exists() or read_record(path)["sha256"] == found
+        except (ValueError, KeyError):
+            is_intact = False
+        if not is_intact:
+            raise ValueError(f"{path} is damaged or was edited: delete it and run again")
+    return hashes
+
+
+def record(job: Job, order: dict[str, Any], input_hashes: dict[Path, str]) -> None:
+    loaded = [name for name in _LIBRARIES if name in sys.modules]
+    libraries = {name: sys.modules[name].__version__ for name in loaded}
+    for output in map(Path, job.outputs.values()):
+        entry = {
+            "sha256": file_hash(output),
+            **order,
+            "inputs": {os.path.relpath(p, output.parent): sha for p, sha in input_hashes.items()},
+            "version": __version__,
+            "libraries": {"python": platform.python_version(), **libraries},
+            "threads": job.threads,
+        }
+        record_path(output).parent.mkdir(exist_ok=True)
+        write_text(record_path(output), json.dumps(entry, indent=1) + "\n")
