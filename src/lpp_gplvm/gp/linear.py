@@ -1,9 +1,7 @@
 """Linear-Gaussian building blocks: principal axes, and conditioning on part of a vector."""
 
-from typing import NamedTuple
-
 import numpy as np
-from scipy.linalg import eigh, lapack, qr
+from scipy.linalg import eigh, lapack, qr, solve_triangular
 
 from lpp_gplvm.gp import blas
 from lpp_gplvm.gp.arrays import Array, Mask, row_dots
@@ -52,40 +50,45 @@ def narrow_factor(Y: Array) -> Array:
     return np.ascontiguousarray(vectors * np.sqrt(np.maximum(values, 0.0)))
 
 
-class Conditional(NamedTuple):
-    """The hidden entries' mean and variance, and the log density of the observed ones."""
+class Conditional:
+    """N(0, S + FᵀF + ridge·I) given the observed entries of `residual`; S is optional.
 
-    mean: Array
-    variance: Array
-    log_density: float
+    Without S, and with fewer factors than observed entries, Woodbury's identity solves the smaller
+    system.
 
-
-def _whitener(covariance: Array, ridge: float) -> tuple[Array, float]:
-    """L⁻¹ and log|LLᵀ| for LLᵀ = covariance + ridge·I."""
-    covariance.flat[:: len(covariance) + 1] += ridge
-    factor, status = lapack.dpotrf(covariance, lower=True, overwrite_a=True)
-    if status != 0:
-        raise blas.NotPositiveDefiniteError
-    log_determinant = 2 * float(np.log(factor.diagonal()).sum())
-    return lapack.dtrtri(factor, lower=True, overwrite_c=True)[0], log_determinant
-
-
-def condition(residual: Array, observed: Mask, factors: Array, ridge: float) -> Conditional:
-    """Condition N(0, FᵀF + ridge·I) on the observed entries of `residual`.
-
-    The system solved is the smaller of the observed entries' and, by Woodbury, the factors'.
+    Attributes
+    ----------
+    mean : of the hidden entries.
     """
-    seen, hidden, r = factors[:, observed], factors[:, ~observed], residual[observed]
-    if len(r) <= len(factors):
-        whiten, log_determinant = _whitener(seen.T @ seen, ridge)
-        white, gain = whiten @ r, (hidden.T @ seen) @ whiten.T
-        variance = np.maximum(row_dots(hidden.T, hidden.T) - row_dots(gain, gain), 0.0)
-        distance = white @ white
-    else:
-        whiten, log_determinant = _whitener(seen @ seen.T, ridge)
-        white, gain = whiten @ (seen @ r), hidden.T @ whiten.T
-        variance = ridge * row_dots(gain, gain)
-        distance = (r @ r - white @ white) / ridge
-        log_determinant += (len(r) - len(factors)) * np.log(ridge)
-    log_density = -(distance + log_determinant + len(r) * np.log(2 * np.pi)) / 2
-    return Conditional(gain @ white, variance + ridge, float(log_density))
+
+    def __init__(
+        self, residual: Array, observed: Mask, F: Array, ridge: float, S: Array | None = None
+    ) -> None:
+        seen, hidden, r = F.compress(observed, 1), F.compress(~observed, 1), residual[observed]
+        self._seen, self._hidden, self._ridge = seen, hidden, ridge
+        self._woodbury = S is None and len(F) < len(r)
+        system = seen @ seen.T if self._woodbury else seen.T @ seen
+        self._cross, self._own = np.zeros((0, 0)), np.zeros(hidden.shape[1])
+        if S is not None:
+            rows = S.compress(observed, 0)
+            system += rows.compress(observed, 1)
+            self._cross, self._own = rows.compress(~observed, 1), S.diagonal()[~observed]
+        system.flat[:: len(system) + 1] += ridge
+        self._factor, status = lapack.dpotrf(system.T, lower=True, overwrite_a=True)
+        if status != 0:
+            raise blas.NotPositiveDefiniteError
+        solved = lapack.dpotrs(self._factor, seen @ r if self._woodbury else r, lower=True)[0]
+        self.mean: Array = (solved if self._woodbury else seen @ solved) @ hidden
+        if S is not None:
+            self.mean += solved @ self._cross
+
+    def variance(self) -> Array:
+        """Of the hidden entries."""
+        cross = self._hidden if self._woodbury else self._seen.T @ self._hidden
+        if len(self._cross):
+            cross += self._cross
+        gain = solve_triangular(self._factor, cross, lower=True, check_finite=False).T
+        if self._woodbury:
+            return self._ridge * (1 + row_dots(gain, gain))
+        prior = self._own + row_dots(self._hidden.T, self._hidden.T)
+        return np.maximum(prior - row_dots(gain, gain), 0.0) + self._ridge

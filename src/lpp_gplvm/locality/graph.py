@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from lpp_gplvm.gp.arrays import Array, Indices
-from lpp_gplvm.locality.neighbors import Neighbors
+from lpp_gplvm.locality.neighbors import Neighbors, ranking
 
 Graph = sparse.csr_array
 
@@ -38,7 +38,7 @@ def ranked_without_hubs(neighbors: Neighbors) -> Indices:
     """
     indices, distances = neighbors
     crowding = (distances[:, :7].mean(axis=1) + 1e-300) ** HUB[0]
-    order = np.argsort(distances / crowding[indices], axis=1, kind="stable")
+    order = ranking(distances / crowding[indices])
     return np.take_along_axis(indices, order, axis=1)
 
 

@@ -35,11 +35,17 @@ def _measure(reference: Array, queries: Array, indices: Indices, out: Array) -> 
             out[i, n] = total
 
 
+def ranking(distances: Array) -> Indices:
+    """Each row's positions from nearest to farthest; distances equal but for rounding keep order."""
+    coarse = np.ascontiguousarray(distances).view(np.int64) + (1 << 19) >> 20
+    return np.argsort(coarse, axis=-1, kind="stable")
+
+
 def _ranked(reference: Array, queries: Array, indices: Indices, k: int) -> Neighbors:
     """The k best by exact distance, with ties going to the earlier row."""
     indices, distances = np.sort(indices, axis=1), np.empty(indices.shape)
     _measure(reference, queries, indices, distances)
-    best = np.argsort(distances, axis=1, kind="stable")[:, :k]
+    best = ranking(distances)[:, :k]
     return Neighbors(np.take_along_axis(indices, best, 1), np.take_along_axis(distances, best, 1))
 
 

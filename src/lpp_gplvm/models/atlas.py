@@ -86,9 +86,9 @@ class Atlas:
         return lpp._replace(components=matmul(affine[:-1].T, lpp.components)), affine[-1], variance
 
     def split(self, most: int) -> tuple["Atlas", Array, Mask]:
-        """An atlas without a tenth of the rows (at most `most`), those rows, and their gaps."""
+        """An atlas without a sixth of the rows (at most `most`), those rows, and their gaps."""
         N = len(self.X)
-        held, kept = np.split(np.random.default_rng(0).permutation(N), [min(N // 10 + 1, most)])
+        held, kept = np.split(np.random.default_rng(0).permutation(N), [min(N // 6 + 1, most)])
         gaps = (
             np.zeros((len(held), self.rows.shape[1]), bool)
             if self.gaps is None

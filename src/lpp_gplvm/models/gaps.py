@@ -5,13 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from lpp_gplvm.gp.arrays import Array, Mask
-from lpp_gplvm.gp.linear import condition, principal_axes
+from lpp_gplvm.gp.arrays import Array, Indices, Mask, row_dots
+from lpp_gplvm.gp.linear import Conditional, principal_axes
 from lpp_gplvm.gp.threads import serial_blas
-from lpp_gplvm.locality.neighbors import graph_neighbors, nearest_neighbors
+from lpp_gplvm.locality.neighbors import graph_neighbors, nearest_neighbors, ranking
 
-TUNE = dict(k=20, share=0.03, ridge=0.03, rounds=4, power=1.0, start=4)
-_RANK = 40
+_CANDIDATES = 200
+_NEIGHBORS = 30
+_ROUNDS = 3
+_RANK = 30
+_OVERALL_SHARE = 0.01
+_RIDGE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +23,8 @@ class Filler:
     """Fills gaps from complete, centred `rows`.
 
     A row is modelled by the mean and covariance of its neighbours, plus a little of the covariance
-    of all rows. Its neighbours are found from its current fill, so the two steps alternate.
+    of all rows. Candidates are found from its current fill, and ranked on its observed entries
+    alone, so that a wrong fill does not confirm itself.
     """
 
     rows: Array
@@ -28,29 +33,38 @@ class Filler:
     def _overall(self) -> tuple[Array, float]:
         """Factors of the leading covariance, and the variance per column that they leave."""
         axes, variances = principal_axes(self.rows, _RANK)
-        left = float(np.mean(self.rows**2)) - variances.sum() / self.rows.shape[1]
-        return axes * np.sqrt(variances)[:, None], max(left, 0.0) + 0.01
+        left = (row_dots(self.rows, self.rows).mean() - variances.sum()) / self.rows.shape[1]
+        return axes * np.sqrt(variances)[:, None], max(float(left), 0.0)
 
     def from_overall(self, Y: Array, gaps: Mask) -> Array:
-        filled = Y.copy()
+        filled, (factors, left) = Y.copy(), self._overall
         with serial_blas():
             for i in np.flatnonzero(gaps.any(axis=1)):
-                filled[i, gaps[i]] = condition(Y[i], ~gaps[i], *self._overall).mean
+                filled[i, gaps[i]] = Conditional(Y[i], ~gaps[i], factors, left + 0.01).mean
         return filled
 
-    def from_neighbors(self, Y: Array, gaps: Mask, neighbors: np.ndarray) -> Array:
+    def ranked(self, Y: Array, gaps: Mask, candidates: Indices) -> Indices:
+        """Each row's candidates, nearest first on its observed entries."""
+        distances = np.zeros(candidates.shape)
+        for i in np.flatnonzero(gaps.any(axis=1)):
+            seen = np.flatnonzero(~gaps[i])
+            offsets = self.rows[candidates[i]].take(seen, axis=1) - Y[i, seen]
+            distances[i] = row_dots(offsets, offsets)
+        return np.take_along_axis(candidates, ranking(distances), axis=1)
+
+    def from_neighbors(self, Y: Array, gaps: Mask, candidates: Indices) -> Array:
         filled, (overall, left) = Y.copy(), self._overall
-        overall = np.sqrt(TUNE["share"]) * overall
-        weights = 1 / (np.arange(neighbors.shape[1]) + 3.0) ** TUNE["power"]
+        overall, ranked = np.sqrt(_OVERALL_SHARE) * overall, self.ranked(Y, gaps, candidates)
+        weights = 1 / (np.arange(min(_NEIGHBORS, candidates.shape[1])) + 3.0)
         weights /= weights.sum()
         with serial_blas():
             for i in np.flatnonzero(gaps.any(axis=1)):
-                near = self.rows[neighbors[i]]
-                mean = weights @ near
-                local = np.sqrt(weights)[:, None] * (near - mean)
-                ridge = TUNE["ridge"] * np.sum(local**2) / len(mean) + left - 0.01 + 1e-4
-                given = condition(Y[i] - mean, ~gaps[i], np.vstack([local, overall]), ridge)
-                filled[i, gaps[i]] = mean[gaps[i]] + given.mean
+                near = self.rows[ranked[i, : len(weights)]] - Y[i]
+                shift = weights @ near
+                local = np.sqrt(weights)[:, None] * (near - shift)
+                ridge = _RIDGE * np.sum(local**2) / len(shift) + left + 1e-4
+                given = Conditional(-shift, ~gaps[i], np.vstack([local, overall]), ridge)
+                filled[i, gaps[i]] += shift[gaps[i]] + given.mean
         return filled
 
     def fill(self, Y: Array) -> Array:
@@ -60,11 +74,9 @@ class Filler:
             return Y
         gaps = np.isnan(Y[incomplete])
         rows = self.from_overall(Y[incomplete], gaps)
-        for _ in range(TUNE["rounds"]):
-            neighbors = nearest_neighbors(self.rows, TUNE["k"], rows).indices
-            rows = self.from_neighbors(rows, gaps, neighbors)
+        candidates = nearest_neighbors(self.rows, _CANDIDATES, rows).indices
         filled = Y.copy()
-        filled[incomplete] = rows
+        filled[incomplete] = self.from_neighbors(rows, gaps, candidates)
         return filled
 
 
@@ -72,9 +84,9 @@ def fill_training_rows(Y: Array) -> Array:
     """Centred rows with their NaN filled from one another."""
     gaps = np.isnan(Y)
     filled = np.where(gaps, 0.0, Y)
-    for _ in range(TUNE["start"]):
+    for _ in range(_ROUNDS):
         filled = Filler(filled).from_overall(filled, gaps)
-    for _ in range(TUNE["rounds"]):
-        neighbors = graph_neighbors(filled, TUNE["k"]).indices
-        filled = Filler(filled).from_neighbors(filled, gaps, neighbors)
+    candidates = graph_neighbors(filled, _CANDIDATES).indices
+    for _ in range(_ROUNDS):
+        filled = Filler(filled).from_neighbors(filled, gaps, candidates)
     return filled

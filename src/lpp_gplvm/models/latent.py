@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
-from lpp_gplvm.gp.arrays import Array, Mask
+from lpp_gplvm.gp.arrays import Array, Mask, row_dots
 from lpp_gplvm.gp.kernels import Kernel
 from lpp_gplvm.gp.solvers.base import Process
 from lpp_gplvm.gp.solvers.choice import SOLVER_NAMES, choose_solver
@@ -182,9 +182,11 @@ class LatentModel(Reducer):
     def score_samples(self, X: Any) -> Array:
         """The log density of each row's observed entries, given its place. Lower is more novel."""
         rows = self._rows(X)
-        scaled = self.scaling_.forward(rows, hold=False)
-        densities = self._residual_model().log_densities(scaled, self._place(rows))
-        return np.asarray(densities - (~np.isnan(rows)).sum(axis=1) * np.log(self.scaling_.scale))
+        mean, variance = self.atlas_.posterior.predict(self._place(rows))
+        residual = np.nan_to_num(self.scaling_.forward(rows, hold=False) - mean, copy=False)
+        spread, counts = variance + self.noise_, (~np.isnan(rows)).sum(axis=1)
+        volume = np.log(2 * np.pi * spread) + 2 * np.log(self.scaling_.scale)
+        return np.asarray(-(counts * volume + row_dots(residual, residual) / spread) / 2)
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean of `score_samples`."""
@@ -199,13 +201,14 @@ class IncompleteDataModel(LatentModel):
     def impute(self, X: Any, return_std: bool = False, use_map: bool = True) -> Any:
         """X with its NaN filled and all else untouched; `return_std` adds errors, 0 if observed.
 
-        `use_map=False` fills from one Gaussian over all rows, which shows what the map adds.
+        `use_map=False` leaves out the GP's prediction, which shows what it adds.
         """
         rows = self._rows(X)
         filled, deviations, gaps = rows.copy(), np.zeros(rows.shape), np.isnan(rows)
         if len(incomplete := rows[gaps.any(axis=1)]):
             scaled = self.scaling_.forward(incomplete)
-            mean, deviation = self._residual_model(use_map).fill(scaled, self._place(incomplete))
+            model, places = self._residual_model(use_map), self._place(incomplete)
+            mean, deviation = model.fill(scaled, places, return_std)
             filled[gaps] = mean * self.scaling_.scale + self.scaling_.mean[np.nonzero(gaps)[1]]
             deviations[gaps] = deviation * self.scaling_.scale
         answers = self._labelled_like(X, filled), self._labelled_like(X, deviations)

@@ -13,7 +13,9 @@ from lpp_gplvm.models.atlas import Atlas
 from lpp_gplvm.models.denoiser import denoised
 
 PLACEMENTS = ("neighbors", "lpp-prior", "likelihood", "projection")
-TUNE = dict(weight=1.0, slack=1.0, sharp=1.0, power=1.0, refined=1, steps=12, cand=8)
+_CANDIDATES = 6
+_STEPS = 10
+_SLACK = 2.0  # In typical spacings between points of the map.
 
 # From (row numbers, positions) to each row's cost, gradient and isotropic curvature.
 RowPrior = Callable[[Indices, Array], tuple[Array, Array, Array]]
@@ -74,10 +76,10 @@ class Placer:
         elif self.placement == "neighbors":
             ranks = np.arange(1, distances.shape[1] + 1)
             closeness = (distances[:, :1] + 1e-300) / (distances + 1e-300)
-            weights = closeness ** TUNE["power"] / ranks ** TUNE["sharp"]
-            weights *= (TUNE["weight"] * self.counts / weights.sum(axis=1))[:, None]
+            weights = closeness / ranks
+            weights *= (self.counts / weights.sum(axis=1))[:, None]
             self.prior = _edge_prior(
-                atlas.X[self.neighbors], weights, TUNE["slack"] * atlas.spacing
+                atlas.X[self.neighbors], weights, _SLACK * atlas.spacing
             )
 
     def _misfit(self, rows: Indices, mean: Array, variance: Array) -> tuple[Array, Array, Array]:
@@ -108,8 +110,8 @@ class Placer:
         return np.asarray(np.linalg.inv(hessian + curvature[:, None, None] * identity))
 
     def _starts(self) -> Array:
-        """For each row, the best few of its neighbours' points (n × few × q)."""
-        candidates = self.neighbors[:, : TUNE["cand"]]
+        """For each row, the best of its neighbours' points, and any prior's centre (n × few × q)."""
+        candidates = self.neighbors[:, : _CANDIDATES]
         used, slots = np.unique(candidates, return_inverse=True)
         slots = slots.reshape(candidates.shape)
         mean, variance = self.atlas.posterior.predict(self.atlas.X[used])
@@ -122,7 +124,7 @@ class Placer:
                 costs[block, c] += self.prior(rows, points[block, c])[0]
 
         in_parallel(score, blocks(len(points), 128))
-        best = np.argsort(costs, axis=1, kind="stable")[:, : TUNE["refined"]]
+        best = costs.argmin(axis=1, keepdims=True)
         starts = np.take_along_axis(points, best[:, :, None], axis=1)
         if self.placement == "lpp-prior":
             return np.concatenate([starts, self.centres[:, None, :]], axis=1)
@@ -140,7 +142,7 @@ class Placer:
                 lambda active, points: self.objective(rows[active], points),
                 X[batch],
                 self.covariance(rows, X[batch]),
-                TUNE["steps"],
+                _STEPS,
             )
 
         in_parallel(refine, self.atlas.posterior.batches(X))

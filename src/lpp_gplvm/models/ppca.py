@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from lpp_gplvm.gp.arrays import Array, row_dots
 from lpp_gplvm.gp.blas import matmul
-from lpp_gplvm.gp.linear import condition, principal_axes
+from lpp_gplvm.gp.linear import Conditional, principal_axes
 from lpp_gplvm.gp.threads import serial_blas
 from lpp_gplvm.models.base import Reducer
 from lpp_gplvm.models.inputs import checked_rows
@@ -91,6 +91,6 @@ class PPCA(Reducer):
         rows = checked_rows(self, X, fitting=False, allow_nan=True).copy()
         with serial_blas():
             for row, gaps in zip(rows, np.isnan(rows), strict=True):
-                given = condition(row - self.mean_, ~gaps, self.components_, self.noise_variance_)
+                given = Conditional(row - self.mean_, ~gaps, self.components_, self.noise_variance_)
                 row[gaps] = self.mean_[gaps] + given.mean
         return self._labelled_like(X, rows)

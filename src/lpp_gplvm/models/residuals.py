@@ -1,44 +1,80 @@
-"""What the map leaves unexplained, as a Gaussian whose covariance changes across the map.
+"""What the map leaves unexplained, as a Gaussian whose covariance adapts to each row.
 
 Noise that is independent between columns would ignore that a row's errors go together, which is
 most of what its observed entries say about its missing ones.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from functools import cache, cached_property
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from lpp_gplvm.gp.arrays import Array, blocks
-from lpp_gplvm.gp.linear import Conditional, condition, principal_axes
+from lpp_gplvm.gp.arrays import Array, Indices, blocks, row_dots
+from lpp_gplvm.gp.blas import matmul
+from lpp_gplvm.gp.linear import Conditional, principal_axes
 from lpp_gplvm.gp.threads import in_parallel
 from lpp_gplvm.locality.neighbors import nearest_neighbors
 from lpp_gplvm.models.atlas import Atlas
 from lpp_gplvm.models.decoder import coverage_factor
 from lpp_gplvm.models.placement import Placer
 
-TUNE = dict(k=150, offset=5.0, rank=400)
-_TRIAL_ROWS = 60
+Result = TypeVar("Result")
+
+_DENSE_UP_TO = 1000  # Columns; beyond, the overall covariance has low rank.
+_LOW_RANK = 150
+_TRIAL_ENTRIES = 40_000
 _TRIAL_HIDDEN = 0.4
-_SHARES = (0.0, 0.3, 0.6, 0.8, 0.9, 0.97, 0.995)
-_RIDGES = (1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0)
+_PRIOR_TRIALS = 20
 
 
 class Blend(NamedTuple):
-    """The local covariance's share, and the ridge as a multiple of the residual variance."""
+    """The ridge per unit of residual variance, the local covariance's share, and its rows."""
 
-    share: float
     ridge: float
+    share: float
+    n_local: int
+
+
+_GRID = (
+    (1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
+    (0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9),
+    (12, 30, 100, 300),
+)
+
+
+def _downhill(error: Callable[[Blend], float], at: Blend) -> Blend:
+    """Walk the grid along each setting until no neighbour is better."""
+    before = None
+    while at != before:
+        before = at
+        for name, values in zip(Blend._fields, _GRID, strict=True):
+            while True:
+                here = values.index(getattr(at, name))
+                near = [at._replace(**{name: v}) for v in values[max(here - 1, 0) : here + 2]]
+                if error(best := min(near, key=error)) >= error(at):
+                    break
+                at = best
+    return at
+
+
+class _Overall(NamedTuple):
+    axes: Array
+    trust: Array  # How much of the GP's mean to keep along each axis.
+    factors: Array
+    left: float  # The variance per column that the factors leave.
+    total: float
 
 
 @dataclass(frozen=True, eq=False)
 class ResidualModel:
-    """y | x ~ N(μ(x), (1 − a) C + a C(x) + r·I).
+    """y | x ~ N(m(x), (1 − a) C + a C(y) + r·I).
 
-    μ is the GP's mean, C the covariance of its leave-one-out residuals, and C(x) the scatter about
-    μ(x) of the rows mapped near x, weighted by rank. Without the map, μ and a are 0 and C is the
-    rows' own covariance.
+    m is the GP's mean, shrunk along each principal axis by the slope of y on its leave-one-out
+    prediction, since the map predicts some axes and only adds noise on others. C is the covariance
+    of what that leaves, and C(y) the scatter about m(x) of the training rows most like y on its
+    observed entries. Without the map, m is those rows' mean and C the covariance of all rows.
     """
 
     atlas: Atlas
@@ -46,78 +82,97 @@ class ResidualModel:
     use_map: bool = True
 
     @cached_property
-    def _overall(self) -> tuple[Array, float, float]:
-        """Factors of C, the variance per column that they leave, and C's mean variance."""
-        residual = self.atlas.posterior.leave_one_out()[0] if self.use_map else self.atlas.rows
-        axes, variances = principal_axes(residual, TUNE["rank"])
-        total = float(np.einsum("ij,ij->", residual, residual)) / residual.size
-        left = max(total - variances.sum() / residual.shape[1], 0.0)
-        return axes * np.sqrt(variances)[:, None], left, max(total, 1e-9)
+    def _overall(self) -> _Overall:
+        rows = residual = self.atlas.rows
+        D = rows.shape[1]
+        rank = D if D <= _DENSE_UP_TO else _LOW_RANK
+        axes, trust = np.zeros((1, D)), np.zeros(1)
+        if self.use_map:
+            axes = principal_axes(rows, rank)[0]
+            predicted = matmul(rows - self.atlas.posterior.leave_one_out()[0], axes.T)
+            slopes = row_dots(predicted.T, matmul(rows, axes.T).T)
+            trust = np.clip(slopes / (row_dots(predicted.T, predicted.T) + 1e-300), 0.0, 1.0)
+            residual = rows - matmul(predicted * trust, axes)
+        directions, variances = principal_axes(residual, rank)
+        total = float(row_dots(residual, residual).mean()) / D
+        left = max(total - variances.sum() / D, 0.0)
+        return _Overall(axes, trust, directions * np.sqrt(variances)[:, None], left, total + 1e-9)
 
-    def _surroundings(self, X: Array) -> tuple[Array, np.ndarray]:
-        """The mean at each place, and the training rows near it."""
-        if not self.use_map:
-            return np.zeros((len(X), self.atlas.rows.shape[1])), np.zeros((len(X), 0), np.intp)
-        near = nearest_neighbors(self.atlas.X, TUNE["k"], X).indices
-        return self.atlas.posterior.predict(X)[0], near
-
-    def _conditionals(
-        self, Y: Array, mean: Array, near: np.ndarray, blend: Blend
-    ) -> list[Conditional]:
-        overall, left, total = self._overall
-        overall = np.sqrt(1 - blend.share) * overall
-        weights = 1 / (np.arange(near.shape[1]) + TUNE["offset"])
-        roots = np.sqrt(blend.share * weights / weights.sum())[:, None]
-        ridge = blend.ridge * total + (1 - blend.share) * left
-
-        def one(i: int) -> Conditional:
-            factors = np.vstack([overall, roots * (self.atlas.rows[near[i]] - mean[i])])
-            given = condition(Y[i] - mean[i], ~np.isnan(Y[i]), factors, ridge)
-            return given._replace(mean=given.mean + mean[i, np.isnan(Y[i])])
-
-        parts = in_parallel(lambda b: [one(i) for i in range(b.start, b.stop)], blocks(len(Y), 16))
-        return [given for part in parts for given in part]
+    def _surroundings(self, Y: Array, X: Array) -> tuple[Array, Indices]:
+        """m at each row's place X, and the training rows most like the row."""
+        axes, trust = self._overall[:2]
+        mean = matmul(matmul(self.atlas.posterior.predict(X)[0], axes.T) * trust, axes)
+        filler = self.atlas.filler
+        filled = filler.fill(Y)
+        near = nearest_neighbors(filler.rows, max(_GRID[2]), filled).indices
+        return mean, filler.ranked(filled, np.isnan(Y), near)
 
     @cached_property
-    def _tuned(self) -> tuple[Blend, float]:
-        """The blend that best fills hidden entries of rows set aside, and its error bars' factor."""
-        rest, rows, gaps = self.atlas.split(_TRIAL_ROWS)
+    def _covariance(self) -> Array | None:
+        factors = self._overall.factors
+        return matmul(factors.T, factors) if factors.shape[1] <= _DENSE_UP_TO else None
+
+    def _each(
+        self,
+        Y: Array,
+        surroundings: tuple[Array, Indices],
+        blend: Blend,
+        read: Callable[[Conditional], Result],
+    ) -> list[Result]:
+        """`read` of each row's Gaussian given its observed entries."""
+        mean, near = surroundings[0], surroundings[1][:, : blend.n_local]
+        overall, rest = self._overall, 1 - blend.share
+        S = None if self._covariance is None else rest * self._covariance
+        shared = np.sqrt(rest) * overall.factors[: None if S is None else 0]
+        weights = 1 / (np.arange(near.shape[1]) + 3 + blend.n_local / 40)
+        roots = np.sqrt(blend.share * weights / weights.sum())[:, None]
+        ridge = blend.ridge * overall.total + rest * overall.left
+
+        def one(i: int) -> Result:
+            local, gaps = self.atlas.rows[near[i]], np.isnan(Y[i])
+            centre = mean[i] if self.use_map else (weights / weights.sum()) @ local
+            factors = np.vstack([shared, roots * (local - centre)])
+            given = Conditional(Y[i] - centre, ~gaps, factors, ridge, S)
+            given.mean += centre[gaps]
+            return read(given)
+
+        parts = in_parallel(lambda b: [one(i) for i in range(b.start, b.stop)], blocks(len(Y), 8))
+        return [result for part in parts for result in part]
+
+    @cached_property
+    def _tuned(self) -> tuple[Blend, Array]:
+        """The blend that best fills hidden entries of rows set aside, and each column's factor on
+        the error bars."""
+        count = int(np.clip(_TRIAL_ENTRIES // self.atlas.rows.shape[1], 20, 400))
+        rest, rows, gaps = self.atlas.split(count)
+        rows, gaps = (np.tile(a, (min(count // len(rows), 8), 1)) for a in (rows, gaps))
         draws = np.where(gaps, np.inf, np.random.default_rng(0).random(rows.shape))
         hidden = (draws < _TRIAL_HIDDEN) & (draws > draws.min(axis=1, keepdims=True))
         Y, scored = np.where(gaps | hidden, np.nan, rows), hidden[gaps | hidden]
         trial = ResidualModel(rest, self.placement, self.use_map)
-        surroundings = trial._surroundings(Placer(rest, Y, self.placement).positions())
-        tried: dict[Blend, tuple[float, float]] = {}
+        surroundings = trial._surroundings(Y, Placer(rest, Y, self.placement).positions())
 
-        def error(blend: Blend) -> float:
-            if blend not in tried:
-                means, variances, _ = zip(
-                    *trial._conditionals(Y, *surroundings, blend), strict=True
-                )
-                errors = rows[hidden] - np.concatenate(means)[scored]
-                scaled = errors / np.sqrt(np.concatenate(variances)[scored])
-                tried[blend] = float(np.abs(errors).sum()), coverage_factor(scaled)
-            return tried[blend][0]
+        @cache
+        def errors(blend: Blend) -> Array:
+            means = trial._each(Y, surroundings, blend, lambda given: given.mean)
+            return np.asarray(rows[hidden] - np.concatenate(means)[scored])
 
-        shares = _SHARES if self.use_map else _SHARES[:1]
-        best = Blend(shares[len(shares) // 2], _RIDGES[len(_RIDGES) // 2])
-        while True:  # Walk downhill on the grid.
-            a, r = shares.index(best.share), _RIDGES.index(best.ridge)
-            steps = [Blend(share, best.ridge) for share in shares[max(a - 1, 0) : a + 2]]
-            steps += [Blend(best.share, ridge) for ridge in _RIDGES[max(r - 1, 0) : r + 2]]
-            if error(step := min(steps, key=error)) >= error(best):
-                return best, tried[best][1]
-            best = step
+        best = _downhill(lambda blend: float(np.abs(errors(blend)).sum()), Blend(0.1, 0.35, 100))
+        variances = np.concatenate(trial._each(Y, surroundings, best, Conditional.variance))
+        scaled, columns = np.abs(errors(best)) / np.sqrt(variances[scored]), np.nonzero(hidden)[1]
+        # Columns with few trials lean on the average of all.
+        typical = (scaled.sum() + 1) / (len(scaled) + 1)
+        sizes = np.bincount(columns, scaled, Y.shape[1]) + _PRIOR_TRIALS * typical
+        sizes /= hidden.sum(axis=0) + _PRIOR_TRIALS
+        return best, sizes * coverage_factor(scaled / sizes[columns])
 
-    def fill(self, Y: Array, X: Array) -> tuple[Array, Array]:
+    def fill(self, Y: Array, X: Array, with_deviations: bool) -> tuple[Array, Array]:
         """The mean and standard deviation of Y's NaN entries, in row order, for rows placed at X."""
-        blend, factor = self._tuned
-        means, variances, _ = zip(
-            *self._conditionals(Y, *self._surroundings(X), blend), strict=True
-        )
-        return np.concatenate(means), factor * np.sqrt(np.concatenate(variances))
+        blend, factors = self._tuned
 
-    def log_densities(self, Y: Array, X: Array) -> Array:
-        """log p(y | x) of each row's observed entries."""
-        found = self._conditionals(Y, *self._surroundings(X), self._tuned[0])
-        return np.array([given.log_density for given in found])
+        def read(given: Conditional) -> tuple[Array, Array]:
+            return given.mean, given.variance() if with_deviations else np.zeros(len(given.mean))
+
+        means, variances = zip(*self._each(Y, self._surroundings(Y, X), blend, read), strict=True)
+        deviations = factors[np.nonzero(np.isnan(Y))[1]] * np.sqrt(np.concatenate(variances))
+        return np.concatenate(means), deviations
