@@ -16,10 +16,10 @@ dependencies:
   - pooch>=1.8.2
   - psutil>=6.1
   - pyarrow>=18.0
-  - pydantic>=2.10
+  - pydantic>=2.11
   - python-calamine>=0.3.1
   - pyyaml>=6.0.2
-  - requests>=2.32
+  - requests>=2.32.2
   - scikit-learn>=1.6
   - scipy>=1.14
   - threadpoolctl>=3.5

@@ -20,6 +20,7 @@ slurm-pass-command-as-script: true
 group-components:
   splits: 50
   fits: 20
+  scores: 50
   tables: 20
   figures: 20
 cores: 4
