@@ -77,7 +77,7 @@ methods:
     title: GP-LVM, graph start
     color: "#e76300"
     estimator: lpp_gplvm.GPLVM
-    params: {n_components: 2, init: graph, denoise: auto}
+    params: {n_components: 2, init: graph, denoise: true}
   lpp_gplvm:
     title: LPP-GPLVM, robust prior
     color: "#bd1f01"

@@ -36,14 +36,6 @@ RUN_STEP = "printf '%s\\n' {params.order:q} {params.files:q} | {params.launcher:
 CAPTIONS = yaml.safe_load((Path(DEFAULTS).parent / "workflow/report/captions.yaml").read_bytes())
 
 
-wildcard_constraints:
-    dataset=r"\w+",
-    experiment=r"\w+",
-    draw=r"[^/]+/seed\d+",
-    method=r"[^/]+",
-    trial=r"[a-z]+(-[\d.e-]+)?",
-
-
 def task(name, wildcards):
     return TASKS.of(name, **dict(wildcards.items()))
 
@@ -120,3 +112,11 @@ def reported(path, folder):
         category=lambda wildcards: Path(wildcards.name).parent.name.replace("_", " ").capitalize(),
         labels=lambda wildcards: {"Name": Path(wildcards.name).name, "Kind": folder[:-1]},
     )
+
+
+wildcard_constraints:
+    dataset=r"\w+",
+    experiment=one_of(PLAN.experiments),
+    draw=r"[^/]+/seed\d+",
+    method=r"[^/]+",
+    trial=r"[a-z]+(-[\d.e-]+)?",

@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from lpp_gplvm.evaluation.view import shade
+from lpp_gplvm.plots.maps import draw_maps, save_map_figure
+from lpp_gplvm.plots.style import journal_style, save
+
+POINTS = np.random.default_rng(0).normal(size=(60, 3))
+
+
+def test_labels_are_shown_as_typed_and_in_natural_order(tmp_path):
+    labels = ["class 10", "class 2", "$\\broken{$", "_hidden", "Ωмега", ""] * 10
+    with journal_style():
+        figure = draw_maps([("$5 or $6_", POINTS, None)], labels)
+        save(figure, [tmp_path / "map.png"])
+    shown = [text.get_text() for text in figure.legends[0].get_texts()]
+    assert shown == ["$\\broken{$", "_hidden", "class 2", "class 10", "Ωмега"]
+    assert sum(len(dots.get_offsets()) for dots in figure.axes[0].collections) == 60
+
+
+@pytest.mark.parametrize(
+    ("embedding", "labels"),
+    [(POINTS[:, :1], None), (POINTS, list(map(str, range(60)))), (np.zeros((60, 2)), None)],
+    ids=["one dimension", "a class for each row", "one place"],
+)
+def test_odd_maps_are_drawn_and_the_same_twice(tmp_path, embedding, labels):
+    for name in "ab":
+        save_map_figure([tmp_path / f"{name}.png", tmp_path / f"{name}.pdf"], embedding, labels)
+    assert np.asarray(Image.open(tmp_path / "a.png").convert("L")).min() < 150
+    assert (tmp_path / "a.pdf").read_bytes() == (tmp_path / "b.pdf").read_bytes()
+
+
+def test_the_shading_lies_under_the_places_it_was_computed_for():
+    corners = np.array([[0.0, 0.0], [4.0, 4.0]])
+    shading = shade(corners, lambda places: np.linalg.norm(places - [1, 3], axis=1))
+    (image,) = draw_maps([("", corners, shading)], None).axes[0].images
+    left, right, bottom, top = image.get_extent()
+    row, column = np.unravel_index(image.get_array().argmin(), shading.shape)
+    lightest = np.linspace(left, right, 64)[column], np.linspace(bottom, top, 64)[row]
+    assert image.origin == "lower"
+    assert lightest == pytest.approx((1, 3), abs=0.05)
