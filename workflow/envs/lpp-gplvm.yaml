@@ -2,7 +2,6 @@
 # and its `peers` extra, less Snakemake. The jobs load lpp_gplvm itself from where you run it.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python>=3.11
   - jinja2>=3.1.4

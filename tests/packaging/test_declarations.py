@@ -1,0 +1,68 @@
+"""The places that list dependencies or the version agree with each other and with the source."""
+
+import ast
+import re
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+import pytest
+import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+import lpp_gplvm
+
+ROOT = Path(__file__).parents[2]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+
+
+def parse(lines):
+    requirements = (Requirement(line) for line in lines if not line.startswith("#"))
+    return {
+        canonicalize_name(requirement.name): requirement.specifier
+        for requirement in requirements
+        if not requirement.marker or requirement.marker.evaluate()
+    }
+
+
+def declared(*extras):
+    optional = (line for extra in extras for line in PROJECT["optional-dependencies"][extra])
+    return parse([*PROJECT["dependencies"], *optional])
+
+
+def test_conda_environment_has_what_jobs_need_at_the_same_floors():
+    environment = yaml.safe_load((ROOT / "workflow/envs/lpp-gplvm.yaml").read_text())
+    listed = parse(line.replace("-base", "") for line in environment["dependencies"])
+    expected = declared("peers") | parse([f"python{PROJECT['requires-python']}"])
+    del expected["snakemake"]
+    assert listed == expected
+
+
+@pytest.mark.parametrize("name", ["run", "test"])
+def test_pins_satisfy_the_declarations_and_name_no_index(name):
+    text = (ROOT / f"requirements/{name}.txt").read_text()
+    assert not re.search(r"(?m)://|^-", text)
+    pins = parse(text.splitlines())
+    for package, allowed in declared("peers", "slurm").items():
+        (pin,) = pins[package]
+        assert pin.operator == "==" and pin.version in allowed
+
+
+def test_every_import_is_declared():
+    imported = set()
+    for path in (ROOT / "src").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name.split(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                imported.add(node.module.split(".")[0])
+    providers = packages_distributions()
+    # llvmlite is numba's own back end, and numba fixes its version.
+    foreign = imported - sys.stdlib_module_names - {"lpp_gplvm", "llvmlite"}
+    assert {canonicalize_name(providers[name][0]) for name in foreign} <= set(declared("peers"))
+
+
+def test_citation_has_this_version():
+    assert yaml.safe_load((ROOT / "CITATION.cff").read_text())["version"] == lpp_gplvm.__version__
