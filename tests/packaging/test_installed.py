@@ -75,12 +75,14 @@ def test_fit_and_demo(installed, tmp_path):
 
 
 def test_another_workflow_uses_ours_as_a_module(installed, tmp_path):
-    manual = (ROOT / "docs/your-data.md").read_text("utf-8")
+    manual = (ROOT / "docs/configuration.md").read_text("utf-8")
     (tmp_path / "Snakefile").write_text(manual.split("```python\n")[1].split("```")[0])
     snakemake = (installed[0] / "python", "-m", "snakemake", "--cores", "1")
-    table = "maps/tables/demo/scores.csv"
+    plan = run(*snakemake, "maps_demo", "--dry-run", cwd=tmp_path)
+    assert "maps/runs/" in plan and "/seed0/" in plan and "/seed1/" not in plan
+    table = "maps/tables/regression/points.csv"
     run(*snakemake, table, cwd=tmp_path)
-    assert set(pd.read_csv(tmp_path / table)["seed"]) == {0}
+    assert len(pd.read_csv(tmp_path / table)) == 10
 
 
 def test_a_git_url_installs_the_same_files_as_the_wheel(source, installed, tmp_path):
