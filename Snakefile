@@ -33,16 +33,11 @@ for target in PLAN.targets[1:]:
             PLAN.files(target),
 
 
+include: "workflow/rules/data.smk"
+include: "workflow/rules/fits.smk"
+include: "workflow/rules/tables.smk"
 include: "workflow/rules/figures.smk"
-
-
-# Without these rules, tables are plain files that nothing can remake, however old they are.
-if not ONLY_DRAWING:
-
-    include: "workflow/rules/data.smk"
-    include: "workflow/rules/fits.smk"
-    include: "workflow/rules/tables.smk"
-    include: "workflow/rules/reference.smk"
+include: "workflow/rules/reference.smk"
 
 
 onstart:

@@ -73,7 +73,7 @@ methods:
     estimator: lpp_gplvm.LPPGPLVM
     params:
       {n_components: 2, prior: ratio, prior_weight: 1, n_neighbors: auto, init: lpp, denoise: false}
-  gplvm_graph: # the extension without its prior
+  gplvm_graph: # the extension's start, without its prior
     title: GP-LVM, graph start
     color: "#e76300"
     estimator: lpp_gplvm.GPLVM

@@ -14,10 +14,10 @@ from lpp_gplvm.steps.planning.plan import Plan
 from lpp_gplvm.steps.planning.tasks import Tasks
 
 
-def or_exit(function, *arguments):
+def or_exit(function, *arguments, **named):
     """A user's mistake gets one line, without a traceback."""
     try:
-        return function(*arguments)
+        return function(*arguments, **named)
     except ValueError as error:
         sys.exit(str(error))
 
@@ -25,8 +25,6 @@ def or_exit(function, *arguments):
 PLAN = or_exit(Plan, or_exit(load_settings, DEFAULTS, config))
 TASKS = Tasks(PLAN)
 OUT = PLAN.output
-REQUESTED = set(workflow.dag_settings.targets) if workflow.dag_settings else set()
-ONLY_DRAWING = bool(REQUESTED) and REQUESTED <= {"figures", "redraw"}
 
 ENVIRONMENT = "../envs/lpp-gplvm.yaml"
 USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
@@ -37,11 +35,18 @@ CAPTIONS = yaml.safe_load((Path(DEFAULTS).parent / "workflow/report/captions.yam
 
 
 def task(name, wildcards):
-    return TASKS.of(name, **dict(wildcards.items()))
+    return or_exit(TASKS.of, name, **dict(wildcards.items()))
 
 
 def inputs(name):
-    return unpack(lambda wildcards: task(name, wildcards).inputs)
+    def files(wildcards):
+        requested = set(workflow.dag_settings.targets)
+        if name != "figure" and requested and requested <= {"figures", "redraw"}:
+            # Snakemake takes a file as it is, however stale, if its rule lacks an input.
+            return {"absent": f"{OUT}/only-drawing"}
+        return task(name, wildcards).inputs
+
+    return unpack(files)
 
 
 def threads_of(name):

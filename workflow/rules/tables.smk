@@ -75,6 +75,8 @@ rule decode:
 
 rule regress:
     """GP regression on the ten-point example."""
+    input:
+        inputs("regress"),
     output:
         points=f"{OUT}/tables/regression/points.csv",
         fits=f"{OUT}/tables/regression/fits.csv",
@@ -99,6 +101,8 @@ rule regress:
 
 rule project:
     """The data and directions of the paper's Figure 1."""
+    input:
+        inputs("project"),
     output:
         points=f"{OUT}/tables/projection/points.csv",
         directions=f"{OUT}/tables/projection/directions.csv",

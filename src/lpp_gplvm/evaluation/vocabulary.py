@@ -43,10 +43,10 @@ BASELINES = {
     "nearest_neighbor": "Distance to nearest row",
 }
 VARIANTS = {
-    "neighbors": "neighbours' prior",
-    "lpp-prior": "LPP prior",
-    "likelihood": "no prior",
-    "projection": "projection alone",
+    "neighbors": "placed by neighbours",
+    "lpp-prior": "placed with LPP's prior",
+    "likelihood": "placed with no prior",
+    "projection": "placed by projection",
     "no_map": "without the GP",
     "gp_mean": "GP mean alone",
 }

@@ -11,9 +11,15 @@ from matplotlib.lines import Line2D
 
 from lpp_gplvm.evaluation.tables.summary import over_seeds
 from lpp_gplvm.evaluation.vocabulary import COVERAGE_LEVELS, MEASURES, row_title
-from lpp_gplvm.plots.style import legend_below, method_looks, panels, plain_log_axis, wrapped
+from lpp_gplvm.plots.style import (
+    PAGE_WIDTH,
+    legend_below,
+    method_looks,
+    panels,
+    plain_log_axis,
+    wrapped,
+)
 
-_LOGARITHMIC = ("seconds", "peak_mb")
 Titles = Mapping[str, str]
 
 
@@ -52,6 +58,12 @@ def sweep(
             axes.set_xscale("log")
         axes.set_xticks(places, settings)
         axes.set_xticks([], minor=True)
+        if categorical:
+            axes.set_xlim(-0.5, len(places) - 0.5)
+            for place in places[1::2]:
+                axes.axvspan(place - 0.5, place + 0.5, color="#f4f4f4", linewidth=0, zorder=0)
+    if len(places) > 6:
+        figure.set_figwidth(PAGE_WIDTH)
     return figure
 
 
@@ -100,8 +112,10 @@ def _curves(
             axes.plot(x, line["median"], **look)
             if spread:
                 axes.vlines(x, line["min"], line["max"], color=look["color"], linewidth=0.7)
-        if measure in _LOGARITHMIC:
+        if measure == "seconds":
             plain_log_axis(axes, "y")
+        elif measure == "peak_mb":
+            axes.set_ylim(0, 1.05 * here["max"].max())
         if len(datasets) == 1 or axes in grid[:, 0]:
             axes.set_ylabel(MEASURES[measure].title)
         axes.grid(axis="y", color="#e8e8e8", linewidth=0.5)

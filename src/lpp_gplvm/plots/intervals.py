@@ -39,7 +39,7 @@ def dots(
                 y, color = names.index(name), styles[name[0]]["color"]
                 axes.plot(values, np.full(len(values), y), "o", color=color, alpha=0.7, mew=0)
                 axes.plot(values.median(), y, "|", color="black", markersize=8)
-            _label_rows(axes, [row_title(methods, *name) for name in names])
+            _label_rows(axes, [row_title(methods, *name) for name in names], measure == "errors")
             axes.set_xlabel(wrapped(MEASURES[measure].title, 80 // len(measures)))
     return figure
 
@@ -55,7 +55,7 @@ def differences(table: pd.DataFrame, *, methods: Titles, datasets: Titles) -> Fi
     for row, model in zip(grid, models, strict=True):
         own = table[table["method"] == model]
         names = list(own["against"].unique())
-        row[0].set_title(wrapped(f"{methods[model]}, less:", 60), loc="left", x=-0.1)
+        row[0].set_title(wrapped(f"{methods[model]}, minus each rival", 70), loc="left")
         for axes, measure in zip(row, measures, strict=True):
             axes.axvline(0, color="#888888", linewidth=0.7)
             for index, (dataset, look) in enumerate(styles.items()):
@@ -71,10 +71,12 @@ def differences(table: pd.DataFrame, *, methods: Titles, datasets: Titles) -> Fi
     return figure
 
 
-def _label_rows(axes: Axes, names: Sequence[str]) -> None:
-    axes.set_yticks(range(len(names)), [wrapped(name, 50) for name in names])
+def _label_rows(axes: Axes, names: Sequence[str], is_count: bool = False) -> None:
+    axes.set_yticks(range(len(names)), [wrapped(name, 60) for name in names])
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.tick_params("y", length=0)
-    axes.xaxis.set_major_locator(MaxNLocator(3))
+    axes.xaxis.set_major_locator(
+        MaxNLocator(3, steps=[1, 2, 5, 10], integer=is_count, min_n_ticks=2 - is_count)
+    )
     axes.grid(axis="y", color="#e8e8e8", linewidth=0.5)
     axes.set_axisbelow(True)

@@ -67,7 +67,7 @@ def manifold(grid: Mapping[str, Array], *, title: str) -> Figure:
     """Decoded images on a grid over the map, beside the training points and the uncertainty."""
     side, _, height, width = grid["images"].shape
     mosaic = grid["images"][::-1].transpose(0, 2, 1, 3).reshape(side * height, side * width)
-    figure = Figure(figsize=(PAGE_WIDTH, 0.3 + 4.8 * min(height / width, 1.4)))
+    figure = Figure(figsize=(PAGE_WIDTH, 0.4 + 4.9 * min(height / width, 1.4)))
     pictures, places = figure.subplots(1, 2, width_ratios=[2.2, 1])
     low, high = grid["value_range"]
     pictures.imshow(mosaic, cmap="gray", vmin=low, vmax=high, interpolation="nearest")

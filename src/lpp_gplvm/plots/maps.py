@@ -47,7 +47,7 @@ def draw_maps(
     count = len(maps[0][1])
     is_shaded = any(shading is not None for _, _, shading in maps)
     names = np.asarray([""] * count if labels is None else labels, dtype=str)
-    styles = looks(sorted(set(names.tolist()) - {""}, key=_natural_order))
+    styles = looks(sorted(np.unique(names[names != ""]).tolist(), key=_natural_order))
     rows = 2 if len(maps) == 10 else math.ceil(len(maps) / 4)
     columns = math.ceil(len(maps) / rows)
     side = min(4.8, PAGE_WIDTH / columns)
@@ -106,4 +106,6 @@ def _draw_map(
 
 def _natural_order(name: str) -> list[tuple[int, str]]:
     """Sorts "class 2" before "class 10"."""
-    return [(len(part) if part.isdigit() else 0, part) for part in re.split(r"(\d+)", name)]
+    return [
+        (len(part) if part.isdigit() else 0, part.casefold()) for part in re.split(r"(\d+)", name)
+    ]

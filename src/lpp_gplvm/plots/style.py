@@ -106,6 +106,10 @@ def plain_log_axis(axes: Axes, which: str) -> None:
 
 
 def wrapped(text: str, width: int) -> str:
+    """At most three lines, broken at the comma where that gives two."""
+    head, _, tail = text.partition(", ")
+    if len(text) > width > max(len(head), len(tail)):
+        return f"{head},\n{tail}"
     return textwrap.fill(text, width, max_lines=3, placeholder="…", break_on_hyphens=False)
 
 
