@@ -6,8 +6,8 @@ dependencies:
   - python>=3.11
   - jinja2>=3.1.4
   - matplotlib-base>=3.10
-  - numba>=0.61
-  - numpy>=2.0
+  - numba>=0.61.2
+  - numpy>=2.2
   - opentsne>=1.0.2
   - pandas>=2.2.3
   - pillow>=11.0
@@ -20,7 +20,7 @@ dependencies:
   - pyyaml>=6.0.2
   - requests>=2.32.2
   - scikit-learn>=1.6
-  - scipy>=1.14
+  - scipy>=1.14.1
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - umap-learn>=0.5.7
