@@ -75,6 +75,7 @@ def train(
         placed=placed,
         history=np.column_stack([history[name] for name in HISTORY]) if history else None,
         steps=estimator.n_iter_ if history else None,
+        log_likelihood=getattr(estimator, "log_likelihood_", None),
         solver=getattr(estimator, "solver_", ""),
         gaps_filled=gaps_filled,
     )

@@ -17,8 +17,8 @@ def run(job: Job) -> None:
         fitted = Fitted.load(job.input("map"))
         model = lpp_gplvm.load(job.input("model")) if job.input_list("model") else None
         scores = trial.assess(split, fitted, model, **options)
-        fit = read_record(job.input("map"))
-        fit.update(solver=fitted.solver, steps=fitted.steps, gaps_filled=fitted.gaps_filled)
+        facts = ("solver", "steps", "log_likelihood", "gaps_filled")
+        fit = read_record(job.input("map")) | {name: getattr(fitted, name) for name in facts}
     else:
         scores, fit = trial.baselines(split, **options), None
     rows = {name: [score._asdict() for score in found] for name, found in scores.items()}

@@ -38,7 +38,8 @@ def _fit_row(record: dict[str, Any]) -> dict[str, Any]:
     return {
         "estimator": " > ".join([*settings["before"], settings["estimator"]]),
         "params": json.dumps(settings["params"]),
-        **{key: record[key] for key in ("solver", "steps", "threads", "version", "code")},
+        **{key: record[key] for key in ("solver", "steps", "log_likelihood")},
+        **{key: record[key] for key in ("threads", "version", "code")},
         "input_sha256": split_hash,
         "libraries": " ".join(f"{name}={it}" for name, it in record["libraries"].items()),
     }

@@ -99,13 +99,15 @@ def verdicts(
             )
             measure = MEASURES[found["measure"].iloc[0]].title
             rows.append((title, CLAIMS[claim], verdict(found["outcome"]), f"{measure}. {evidence}"))
-    shown = pd.DataFrame(rows, columns=["Model", "Claim", "Verdict", "Evidence"])
+    numbers = pd.DataFrame(rows, columns=["model", "claim", "verdict", "evidence"])
+    shown = numbers.pivot(index="claim", columns="model", values="verdict")
+    shown = shown.reindex(index=CLAIMS.values(), columns=MODELS.values()).fillna("not run")
     note = (
-        "Evidence is the mean paired difference over seeds, with its 95% interval. A claim holds "
-        "if every interval is wholly in its favour, does not hold if any is wholly against it, and "
-        "is otherwise inconclusive."
+        "A claim holds if the 95% interval of every paired difference is wholly in its favour, "
+        "does not hold if any is wholly against it, and is otherwise inconclusive. "
+        f"Data: {', '.join(datasets.values())}. Seeds: {deciding['seeds'].min()}."
     )
-    return Table(shown.rename(columns=str.lower), without_repeats(shown, ["Model"]), [note])
+    return Table(numbers, shown.rename_axis(index="Claim", columns=None).reset_index(), [note])
 
 
 def rival_title(methods: Mapping[str, str], row: Any) -> str:

@@ -51,19 +51,19 @@ def to_latex(table: Table, title: str) -> str:
         r">{\raggedright\arraybackslash}p{6cm}" if width > _LONG_TEXT else "l" for width in widths
     )
     lines = [
-        r"% Needs \usepackage{adjustbox,array,booktabs}",
+        r"% Needs \usepackage{array,booktabs,graphicx}",
         r"\begin{table}",
         r"\centering",
         rf"\caption{{{escape_latex(' '.join([f'{title}.', *table.notes]))}}}",
-        r"\begin{adjustbox}{max width=\linewidth, max totalheight=0.85\textheight}",
+        r"\footnotesize",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{columns}}}",
         r"\toprule",
         line(list(table.shown.columns)),
         r"\midrule",
         *(line(list(row)) for row in table.shown.itertuples(index=False)),
         r"\bottomrule",
-        r"\end{tabular}",
-        r"\end{adjustbox}",
+        r"\end{tabular}}",
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"
@@ -72,6 +72,7 @@ def to_latex(table: Table, title: str) -> str:
 def to_html(table: Table, title: str) -> str:
     """A fragment that the report embeds, and that a browser also opens on its own."""
     body = table.shown.to_html(index=False, border=0, classes="results", escape=True)
+    body = body.replace(" ± ", "&nbsp;±&nbsp;")
     text = (
         f"<style>{_CSS}</style>\n<p><b>{html.escape(title)}</b></p>\n{body}\n"
         f"<p>{html.escape(' '.join(table.notes))}</p>\n"
@@ -83,7 +84,7 @@ def number(value: float, decimals: int, sign: str = "-") -> str:
     """Fixed decimals; a count keeps one if it is not whole."""
     if pd.isna(value):
         return "–"
-    return f"{value:{sign}z.{decimals or int(value != round(value))}f}".replace("-", "−")
+    return f"{value:{sign}.{decimals or int(value != round(value))}f}".replace("-", "−")
 
 
 def without_repeats(frame: pd.DataFrame, columns: list[str]) -> pd.DataFrame:

@@ -38,7 +38,10 @@ def baselines(split: Split, *, hide: float, seed: int) -> dict[str, list[Score]]
     gappy, gaps = _with_gaps(new, hide, seed)
     most = min(len(rows) * 4 // 5, rows.shape[1]) - 1
     candidates: dict[str, tuple[Imputer, Sequence[Any]]] = {
-        "ppca_imputer": (_ppca, [q for q in (1, 2, 5, 10, 30, 100, 150, 200, 300, 400) if q < most]),
+        "ppca_imputer": (
+            _ppca,
+            [q for q in (1, 2, 5, 10, 30, 100, 150, 200, 300, 400) if q < most],
+        ),
         "gaussian": (gaussian, np.geomspace(1e-3, 1, 10).tolist()),
         "knn_imputer": (_knn, (1, 2, 3, 5, 8, 15)),
     }
