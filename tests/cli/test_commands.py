@@ -106,6 +106,15 @@ def test_images_keep_one_scale_and_have_only_label_free_scores(command):
     )
 
 
+def test_a_header_of_numbers_is_settled_once(command, flowers):
+    spectra = flowers[FEATURES].set_axis([400, 410, 420, 430], axis=1)
+    spectra.to_csv("all.csv", index=False)
+    spectra[:1].to_csv("one.csv", index=False)
+    assert command("fit", "all.csv", "--out", "map", "--header", *QUICK)[0] == 0
+    assert command("transform", "map", "one.csv", "--out", "placed.csv")[0] == 0
+    assert len(read("placed.csv")) == 1
+
+
 MISTAKES = {
     "fit absent.csv --out map": "absent.csv: there is no such file",
     "fit t.csv": "required: --out",

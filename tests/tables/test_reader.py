@@ -101,6 +101,8 @@ REFUSED = {
     "ambiguous mark": ("a;b\n1,234;7\n5,678;3\n", "'5,678' could stand for decimals or"),
     "word in a first row": ("1,x,3\n7,5,2\n4,9,6\n", "row 1 could be a header or data"),
     "wavelengths": ("400,410,420\n" + "1,3,2\n5,1,4\n" * 4, "row 1 could be a header or data"),
+    "years": ("land,2019,2020,2021\nA,1,5,6\nB,2,3,9\n", "row 1 could be a header or data"),
+    "one column or two": ("x\n1,5\n2,25\n", "one column with decimal commas, or two"),
     "another encoding": (CLEAN.encode("cp1252"), "not utf-8 text.*encoding option"),
     "header only": ("a,b,c\n", "no rows of data"),
     "empty": ("", "is empty"),
@@ -118,6 +120,7 @@ def test_refusal_names_the_file_and_the_cause(read, text, message):
 def test_options_settle_what_is_ambiguous(read):
     assert read("a;b\n1,234;7\n5,678;3\n", decimal=",").values[0, 0] == 1.234
     assert read("a;b\n1,234;7\n5,678;3\n", decimal=".").values[0, 0] == 1234
+    assert read("x\n1,5\n2,25\n", decimal=",").values.tolist() == [[1.5], [2.25]]
     spectra = "400,410,420\n" + "1,3,2\n5,1,4\n" * 4
     assert read(spectra, header=True).features == ["400", "410", "420"]
     assert len(read(spectra, header=False).values) == 9

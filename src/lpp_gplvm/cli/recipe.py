@@ -11,11 +11,11 @@ from lpp_gplvm.data.tables.scaling import Scaling
 MODEL_NAME = "map.model"
 
 
-def read_as_asked(options: Namespace, **columns: Any) -> Table:
+def read_as_asked(options: Namespace, header: bool | None = None, **columns: Any) -> Table:
     return read_table(
         options.table,
         sheet=options.sheet,
-        header=options.header,
+        header=header if options.header is None else options.header,
         decimal=options.decimal,
         encoding=options.encoding,
         **columns,
@@ -27,13 +27,21 @@ class Recipe:
     features: list[str]
     label: str | None
     id_column: str | None
+    has_header: bool
     column_count: int
     scaling: Scaling
 
     @classmethod
     def of(cls, table: Table, scaling: Scaling) -> Self:
         id_column = table.id_name if table.id_name in table.columns else None
-        return cls(table.features, table.label_name, id_column, len(table.columns), scaling)
+        return cls(
+            table.features,
+            table.label_name,
+            id_column,
+            table.has_header,
+            len(table.columns),
+            scaling,
+        )
 
     def to_metadata(self) -> dict[str, Any]:
         return {"table": {**asdict(self), "scaling": self.scaling.to_dict()}}
@@ -53,6 +61,7 @@ class Recipe:
         """Read a later table. It needs the features, but neither the label nor the ID."""
         table = read_as_asked(
             options,
+            header=self.has_header or None,
             features=self.features,
             label=options.label or self.label,
             id_column=options.id or self.id_column,

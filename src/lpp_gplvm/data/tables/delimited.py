@@ -32,7 +32,7 @@ def read_delimited(path: Path, options: Options) -> Sheet:
         raise ValueError(f"there is no text encoding called {options.encoding!r}") from error
 
     lines = _first_lines(text)
-    separator = max(_SEPARATORS, key=lambda candidate: _count_numbers(lines, candidate))
+    separator = _choose_separator(lines, options.decimal)
     if separator == " ":
         text = re.sub(" +", " ", re.sub(r"(?m)^[ \t]+|[ \t]+$", "", text).replace("\t", " "))
         lines = _first_lines(text)
@@ -60,6 +60,20 @@ def read_delimited(path: Path, options: Options) -> Sheet:
 
 def _first_lines(text: str) -> list[str]:
     return [line[0] for line in islice(re.finditer(".*\n?", text), SAMPLE_ROWS)]
+
+
+def _choose_separator(lines: list[str], decimal: str | None) -> str:
+    """The separator that lays bare the most numbers."""
+    separator = max(_SEPARATORS, key=lambda candidate: _count_numbers(lines, candidate))
+    below = filter(None, map(str.strip, lines[1:]))
+    if separator == "," and "," not in lines[0] and all(map(is_number, below)):
+        if decimal is None:
+            raise ValueError(
+                "it could be one column with decimal commas, or two columns; "
+                "set the decimal option to ',' or '.'"
+            )
+        return ";" if decimal == "," else ","
+    return separator
 
 
 def _count_numbers(lines: list[str], separator: str) -> int:

@@ -1,7 +1,9 @@
 """Where the table starts in a file that people have edited, and whether it has a header."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
 
 from lpp_gplvm.data.tables.cells import is_number, is_word
 from lpp_gplvm.data.tables.sheet import Options
@@ -82,9 +84,7 @@ def _is_header(row: list[str], below: Rows, row_number: int, expected: frozenset
     # pandas numbers columns that have no names.
     if len(numbered) >= 3 and [row[at] for at in numbered] == list(map(str, range(len(numbered)))):
         return True
-    # Wavelengths, years and doses as column names run one way, unlike any row of data.
-    runs = [_is_monotonic(other, numbered) for other in (row, *below)]
-    if words or (len(numbered) >= 3 and len(below) >= 5 and runs[0] and sum(runs) == 1):
+    if words or (len(numbered) >= 3 and _runs_like_an_axis(row, below, numbered)):
         doubt = f"it has {words[0]!r} among numbers" if words else "its numbers run in order"
         raise ValueError(
             f"row {row_number} could be a header or data, since {doubt}; "
@@ -93,9 +93,17 @@ def _is_header(row: list[str], below: Rows, row_number: int, expected: frozenset
     return False
 
 
-def _is_monotonic(row: list[str], positions: list[int]) -> bool:
-    try:
-        numbers = [float(row[position].replace(",", ".")) for position in positions]
-    except (ValueError, IndexError):
-        return False
-    return all(a < b for a, b in pairwise(numbers)) or all(a > b for a, b in pairwise(numbers))
+def _runs_like_an_axis(row: list[str], below: Rows, positions: list[int]) -> bool:
+    """Whether the row runs one way, as wavelengths, years and doses do, unlike the rows below."""
+
+    def steps(cells: list[str]) -> NDArray[np.float64]:
+        try:
+            return np.diff([float(cells[position].replace(",", ".")) for position in positions])
+        except (ValueError, IndexError):
+            return np.zeros(len(positions) - 1)
+
+    all_steps = np.array([steps(cells) for cells in (row, *below)])
+    one_way = np.asarray((all_steps > 0).all(axis=1) | (all_steps < 0).all(axis=1))
+    even = one_way & np.isclose(all_steps, all_steps[:, :1]).all(axis=1)
+    alone = one_way[0] and one_way.sum() == 1 and len(below) >= 5
+    return bool(alone or (even[0] and even.mean() <= 0.5))
