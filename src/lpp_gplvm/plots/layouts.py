@@ -49,6 +49,8 @@ def convergence(
                 axes.text(
                     0.97, 0.97, took, transform=axes.transAxes, ha="right", va="top", size="small"
                 )
+            low, high = axes.get_ylim()
+            axes.set_ylim(low, high + 0.12 * (high - low))  # Room for the time.
             axes.xaxis.set_major_locator(MaxNLocator(3, integer=True))
             axes.yaxis.set_major_locator(MaxNLocator(4))
             axes.yaxis.set_major_formatter(EngFormatter(sep=""))

@@ -63,10 +63,15 @@ def draw_maps(
         unused.set_axis_off()
     if is_shaded:
         bar = figure.colorbar(
-            ScalarMappable(cmap=SHADES), ax=grid, shrink=0.6, aspect=30, pad=0.015, fraction=0.03
+            ScalarMappable(cmap=SHADES),
+            ax=grid,
+            shrink=0.6 if rows * side > 3 else 0.9,
+            aspect=30,
+            pad=0.015,
+            fraction=0.03,
         )
         bar.set_ticks([0, 1], labels=["low", "high"])
-        bar.set_label("Decoder's uncertainty", labelpad=-10, fontsize="small")
+        bar.set_label("Uncertainty", labelpad=-10, fontsize="small")
     if has_legend:
         handles = {name: Line2D([], [], linestyle="", **look) for name, look in styles.items()}
         legend_below(figure, handles, handletextpad=0.1, markerscale=1.3)
@@ -89,7 +94,7 @@ def _draw_map(
     if shading is not None:
         extent = (low[0], high[0], low[1], high[1])
         axes.imshow(shading, extent=extent, origin="lower", cmap=SHADES, interpolation="bicubic")
-    area = float(np.clip(1100 * side**1.5 / len(embedding), 0.25, 16))
+    area = float(np.clip(1100 * side**1.5 / len(embedding), 0.5, 16))
     dots: dict[str, Any] = {"s": area, "linewidths": 0, "rasterized": len(embedding) > _DENSE}
     styles = {"": {"color": UNLABELLED}, **styles}
     if len(embedding) > _DENSE or len(styles) > _LONGEST_LEGEND:

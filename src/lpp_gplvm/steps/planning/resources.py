@@ -1,6 +1,6 @@
 """Memory and time that a job asks a cluster for, from the size of its data and its method.
 
-The constants are two to three times what the recorded benchmarks show.
+The constants leave a wide margin over the recorded benchmarks, whose memory is only sampled.
 """
 
 import math
