@@ -10,24 +10,23 @@ from lpp_gplvm.gp.arrays import Array, Indices, row_dots
 from lpp_gplvm.gp.blas import NotPositiveDefiniteError
 
 Objective = Callable[[Array], tuple[float, Array]]
-Preconditioner = Callable[[Array], Array]
 
 _MEMORY = 12
 _HALVINGS = 12
+_REFRESH_EVERY = 10
+_MAX_STEP = 2.0  # Per coordinate.
 
 
-def _direction(
-    gradient: Array, pairs: deque[tuple[Array, Array, float]], precondition: Preconditioner
-) -> Array:
-    """−H·gradient by the two-loop recursion, from H₀ = γP with γ = sᵀy / yᵀPy."""
+def _direction(gradient: Array, pairs: deque[tuple[Array, Array, float]], scales: Array) -> Array:
+    """−H·gradient by the two-loop recursion, from H₀ = γP, P = diag(scales), γ = sᵀy/yᵀPy."""
     direction, factors = -gradient, []
     for step, change, curvature in reversed(pairs):
         factors.append(ddot(step, direction) / curvature)
         direction = daxpy(change, direction, a=-factors[-1])
-    direction = precondition(direction)
+    direction *= scales
     if pairs:
         _, change, curvature = pairs[-1]
-        direction *= curvature / ddot(change, precondition(change))
+        direction *= curvature / ddot(change, scales * change)
     for (step, change, curvature), factor in zip(pairs, reversed(factors), strict=True):
         direction = daxpy(step, direction, a=factor - ddot(change, direction) / curvature)
     return np.asarray(direction)
@@ -36,28 +35,26 @@ def _direction(
 def descend(
     objective: Objective,
     x: Array,
-    preconditioner: Callable[[Array], Preconditioner],
-    refresh_every: int,
-    max_step: float = 2.0,
+    preconditioner: Callable[[Array], Array],
 ) -> Iterator[tuple[Array, float]]:
     """Yield the start and each iterate with its value, until no step lowers the objective.
 
-    `preconditioner(x)` approximates the inverse Hessian near x. No coordinate moves by more than
-    `max_step` in one step. The last evaluation before each yield was at the yielded point.
+    `preconditioner(x)` approximates the inverse of the Hessian's diagonal near x.
+    The last evaluation before each yield was at the yielded point.
     """
     pairs: deque[tuple[Array, Array, float]] = deque(maxlen=_MEMORY)
     value, gradient = objective(x)
     yield x, value
     steps = 0
-    precondition = preconditioner(x)
+    scales = preconditioner(x)
     while True:
-        direction = _direction(gradient, pairs, precondition)
-        clipped = np.clip(direction, -max_step, max_step)
+        direction = _direction(gradient, pairs, scales)
+        clipped = np.clip(direction, -_MAX_STEP, _MAX_STEP)
         # Clipping holds back a few wild points without slowing the rest, if it still descends.
         if ddot(gradient, clipped) < 0:
             direction = clipped
         elif direction.any():
-            direction *= min(1.0, max_step / np.abs(direction).max())
+            direction *= min(1.0, _MAX_STEP / np.abs(direction).max())
         found = _backtrack(objective, x, value, ddot(gradient, direction), direction)
         if found is None:
             if not pairs:
@@ -72,8 +69,8 @@ def descend(
             pairs.append((step, change, curvature))
         x, gradient, steps = x + step, new_gradient, steps + 1
         yield x, value
-        if steps % refresh_every == 0:
-            precondition = preconditioner(x)
+        if steps % _REFRESH_EVERY == 0:
+            scales = preconditioner(x)
 
 
 def _backtrack(

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from lpp_gplvm.gp.arrays import Array, Indices
-from lpp_gplvm.locality.neighbors import Neighbors, ranking
+from lpp_gplvm.locality.neighbors import Neighbors
 
 Graph = sparse.csr_array
 
@@ -31,20 +31,13 @@ def heat_weights(neighbors: Neighbors, width: float | None = None) -> Graph:
     return normalised(W.maximum(W.T))
 
 
-def ranked_without_hubs(neighbors: Neighbors) -> Indices:
-    """Each row's neighbours j ordered by ‖yᵢ − yⱼ‖²/ρⱼ^0.35, ρⱼ being j's own neighbours' mean.
-
-    Rows in dense regions are near to everyone, which says little; this moves them down the list.
-    """
-    indices, distances = neighbors
-    crowding = (distances[:, :7].mean(axis=1) + 1e-300) ** HUB[0]
-    order = ranking(distances / crowding[indices])
-    return np.take_along_axis(indices, order, axis=1)
-
-
-HUB = [0.35]
-
-
 def rank_weights(ranked: Indices, sharpness: float) -> Graph:
     """W ∝ P + Pᵀ, where row i of P gives its r-th neighbour the weight r^−sharpness."""
     return normalised(_directed(ranked, np.arange(1.0, ranked.shape[1] + 1) ** -sharpness))
+
+
+def smoothed(Y: Array, W: Graph, share: float) -> Array:
+    """Each row moved `share` of the way to the weighted mean of its neighbours, if it has any."""
+    degrees = W.sum(axis=1)[:, None]
+    pull = (W @ Y - degrees * Y) / np.maximum(degrees, 1e-300)
+    return np.asarray(Y + share * pull)

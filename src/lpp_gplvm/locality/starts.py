@@ -1,12 +1,11 @@
 """First guesses at the map, each with unit variance along every axis."""
 
 import numpy as np
-from scipy import sparse
 
 from lpp_gplvm.gp.arrays import Array
 from lpp_gplvm.gp.blas import matmul
 from lpp_gplvm.gp.linear import principal_axes
-from lpp_gplvm.locality.graph import Graph
+from lpp_gplvm.locality.graph import Graph, smoothed
 from lpp_gplvm.locality.projection import locality_preserving_projection
 
 _DIFFUSION_STEPS = 50
@@ -37,11 +36,8 @@ def graph_start(Y: Array, W: Graph, q: int, random: np.random.RandomState) -> Ar
     principal components keeps each part from shrinking to a point.
     """
     X = linear = pca_start(Y, q, random)
-    degrees = W.sum(axis=1)
-    lazy = sparse.diags_array(0.5 / np.maximum(degrees, 1e-300)) @ W
-    stay = np.where(degrees > 0, 0.5, 1.0)[:, None]
     for _ in range(_DIFFUSION_STEPS):
-        X = stay * X + lazy @ X
+        X = smoothed(X, W, 0.5)
     X = X - X.mean(axis=0)
     X = X / max(float(X.std()), 1e-12) + 0.02 * linear
     return pca_start(X, q, random) + 1e-3 * random.standard_normal(X.shape)

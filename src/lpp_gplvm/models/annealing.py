@@ -1,71 +1,74 @@
-"""The default fit: a robust prior, loosened in stages, against the likelihood of smoothed rows."""
+"""The default fit: a robust prior, varied in stages, against the likelihood of smoothed rows."""
 
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from lpp_gplvm.gp.arrays import Array
-from lpp_gplvm.gp.blas import matmul
-from lpp_gplvm.gp.linear import principal_axes
 from lpp_gplvm.gp.solvers.base import Process
-from lpp_gplvm.locality.graph import Graph
+from lpp_gplvm.locality.graph import smoothed
 from lpp_gplvm.locality.priors import RobustPrior
-from lpp_gplvm.models.fitting import Fitter
+from lpp_gplvm.models.fitting import Fitter, narrowed
 from lpp_gplvm.models.training import Training
 
 
 class Stage(NamedTuple):
+    """Lengths are in lengthscales; variances are for targets of unit variance."""
+
+    extent: float  # The map's standard deviation at the stage's start, for 1000 rows in 2-D.
     weight: float  # λ per column.
-    slack: float  # s, in lengthscales.
-    sharpness: float  # The r-th neighbour's edge weighs r^−sharpness.
-    signal: float  # The kernel's variance, for targets of unit variance.
+    slack: float  # s.
+    sharpness: float  # The edge to the r-th neighbour weighs r^−sharpness.
+    signal: float
     noise: float
-    diversity: float  # κ: a determinantal prior −κ(D/2) log|K| pushes points apart.
 
 
+# A heavy prior untangles the map, ever lighter ones let the likelihood open it up, and the last
+# stage, with low noise, settles each point among its neighbours.
 STAGES = [
-    Stage(3.4, 0.8, 0.8, 0.03, 0.06, 2.4),
-    Stage(1.2, 0.7, 1.1, 0.034, 0.056, 2.3),
-    Stage(0.43, 0.6, 1.4, 0.038, 0.053, 2.1),
-    Stage(0.15, 0.5, 1.7, 0.043, 0.05, 2.0),
-    Stage(0.5, 0.95, 1.05, 0.2, 0.045, 0.5),
+    Stage(2.7, 9.0, 0.6, 0.6, 0.014, 0.09),
+    Stage(3.7, 1.6, 0.44, 0.95, 0.027, 0.093),
+    Stage(5.3, 0.28, 0.32, 1.3, 0.052, 0.097),
+    Stage(7.6, 0.05, 0.23, 1.65, 0.1, 0.1),
+    Stage(8.0, 1.6, 0.73, 0.73, 0.16, 0.016),
 ]
-STEPS = 120
-N_NEIGHBORS = 20
-TUNE = dict(smooth=0.7, white=0.25, hub=0.35)
+STEPS = 110
+N_NEIGHBORS = 10
+_SMOOTHING = 0.66
+_GROWTH = 0.25
+# κ in the determinantal prior −κ(D/2) log|K|, which pushes points apart. It costs nothing, since it
+# only changes the weight that the likelihood already gives to log|K|.
+_DIVERSITY = 2.0
 
 
-def _targets(rows: Array, W: Graph) -> Array:
-    """Rows averaged with their neighbours, on principal axes whose variances are partly evened."""
-    degrees = W.sum(axis=1)
-    shares = np.where(degrees > 0, TUNE["smooth"], 0.0)
-    averaging = sparse.diags_array(shares / np.maximum(degrees, 1e-300)) @ W
-    smooth = (1 - shares)[:, None] * rows + averaging @ rows
-    smooth -= smooth.mean(axis=0)
-    axes, variances = principal_axes(smooth, 100)
-    targets = matmul(smooth, (axes / variances[:, None] ** (TUNE["white"] / 2)).T)
-    return np.asarray(targets / targets.std())
+def _resized(X: Array, extent: float) -> Array:
+    """More rows get more room, though less than in proportion, since room costs time."""
+    N, q = X.shape
+    X = X - np.median(X, axis=0)
+    spread = np.sqrt(np.mean(np.minimum(X**2, np.quantile(X**2, 0.99))))
+    return np.asarray(X * (extent * (N / 1000) ** _GROWTH) ** (2 / q) / spread)
 
 
 def anneal(training: Training, start: Process, fitter: Fitter, steps: int, weight: float) -> Array:
     """The map after all stages, which share `steps` evenly."""
-    targets = _targets(training.denoised, training.rank_graph(STAGES[0].sharpness))
-    X, D = start.X, targets.shape[1]
-    variance = float(start.kernel.diag(X).mean())
+    targets = smoothed(training.denoised, training.rank_graph(STAGES[0].sharpness), _SMOOTHING)
+    targets -= targets.mean(axis=0)
+    base = narrowed(replace(start, Y=targets / targets.std()))
+    X, variance = start.X, float(start.kernel.diag(start.X).mean())
     budgets = np.diff(np.linspace(0, steps, len(STAGES) + 1).round().astype(int))
     for stage, budget in zip(STAGES, budgets, strict=True):
-        # Scaling the targets and the noise is the same as scaling the kernel, which may be anyone's.
+        # Scaling the targets and the noise amounts to scaling the kernel, which may be anyone's.
         gain = variance / stage.signal
+        X = _resized(X, stage.extent) if budget else X
         process = replace(
-            start,
+            base,
             X=X,
-            Y=np.sqrt(gain) * targets,
+            Y=np.sqrt(gain) * base.Y,
             noise=gain * stage.noise,
-            n_outputs=D * (1 - stage.diversity),
+            n_outputs=base.D * (1 - _DIVERSITY),
         )
         W = training.rank_graph(stage.sharpness)
-        prior = RobustPrior(W, weight * stage.weight * D, stage.slack)
+        prior = RobustPrior(W, weight * stage.weight * base.D, stage.slack)
         X = fitter.run(process, int(budget), [prior], learn=False).X
     return X

@@ -19,7 +19,6 @@ from lpp_gplvm.locality.projection import Projection, locality_preserving_projec
 from lpp_gplvm.models.denoiser import denoised
 from lpp_gplvm.models.gaps import Filler
 
-
 Companion = TypeVar("Companion")
 
 

@@ -16,7 +16,7 @@ from lpp_gplvm.gp.optimize import descend
 from lpp_gplvm.gp.solvers.base import Process, Solver
 from lpp_gplvm.gp.solvers.choice import choose_solver
 from lpp_gplvm.locality.priors import Prior
-from lpp_gplvm.models.objective import TUNE, MapObjective, log_bounds
+from lpp_gplvm.models.objective import MapObjective, log_bounds
 
 _REVIEW_EVERY = 20
 # A fit has converged when a review's worth of steps gains less than this per entry of Y.
@@ -79,9 +79,7 @@ class Fitter:
     def _descend(self, objective: MapObjective, start: Array, stop: int) -> tuple[Array, bool]:
         """The last iterate, and whether descent broke off so that another solver can go on."""
         reviewed = np.inf
-        iterates = descend(
-            objective, start, objective.preconditioner, TUNE["refresh"] if objective.learn else 10
-        )
+        iterates = descend(objective, start, objective.preconditioner)
         x, self.value = next(iterates)
         for step, (x, value) in enumerate(islice(iterates, stop - len(self.history)), start=1):
             self.value = value

@@ -36,7 +36,18 @@ def checked_rows(estimator: Any, Y: Any, *, fitting: bool, allow_nan: bool = Fal
         _refuse_empty("Row", gaps.all(axis=1), Y.index if hasattr(Y, "columns") else None)
         if fitting:
             _refuse_empty("Column", gaps.all(axis=0), getattr(Y, "columns", None))
+    if fitting:
+        _refuse_flat(dense)
     return dense
+
+
+def _refuse_flat(rows: Array) -> None:
+    """Squared distances have to fit in a float."""
+    spread = float(np.max(np.fmax.reduce(rows, axis=0) / 2 - np.fmin.reduce(rows, axis=0) / 2))
+    if spread == 0:
+        raise ValueError("The rows are all equal, so there is nothing to map.")
+    if not 1e-140 < spread < 1e140:
+        raise ValueError(f"Differences near {spread:.0e} are too small or too large; rescale.")
 
 
 def _refuse_empty(kind: str, empty: Any, labels: Any) -> None:
@@ -95,8 +106,6 @@ class Scaling:
         centre = np.median(Y[:: len(Y) // 500 + 1], axis=0) if complete else np.nanmedian(Y, axis=0)
         offsets = Y - centre
         radii = _radii(offsets)
-        if not 1e-150 < radii.max() < 1e150:
-            raise ValueError("The rows are all equal, or their values are too small or too large.")
         typical = np.quantile(radii[radii > 0], 0.99, method="lower")
         if len(far := np.flatnonzero(radii > _OUTLIER_FACTOR * typical)):
             warnings.warn(

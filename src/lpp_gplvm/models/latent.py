@@ -53,7 +53,8 @@ class LatentModel(Reducer):
     solver_ : the solver that gave `log_likelihood_`. From "inducing" it is a lower bound.
     objective_ : the value at which descent stopped, priors included.
     n_iter_ : the number of steps taken.
-    history_ : "seconds", "objective" and "neg_log_likelihood" after each step.
+    history_ : "seconds", "objective" and "neg_log_likelihood" after each step. Under the robust
+        prior the last two change meaning from stage to stage.
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {

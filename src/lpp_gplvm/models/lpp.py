@@ -3,7 +3,6 @@
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
-import numpy as np
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
@@ -47,7 +46,7 @@ class LPP(Reducer):
         neighbors = graph_neighbors(rows, min(self.n_neighbors, len(rows) - 1))
         W = heat_weights(neighbors, None if self.width == "auto" else float(self.width))
         projection = locality_preserving_projection(rows, W, self.n_components)
-        if (rank := len(projection.components)) < self.n_components or not np.ptp(rows, 0).any():
+        if (rank := len(projection.components)) < self.n_components:
             raise ValueError(
                 f"The connected rows vary along only {rank} direction(s) (n_features = "
                 f"{rows.shape[1]}), too few for n_components={self.n_components}."

@@ -9,7 +9,6 @@ from scipy.special import expit, logit
 from lpp_gplvm.gp.arrays import Array, Mask
 from lpp_gplvm.gp.blas import matmul
 from lpp_gplvm.gp.hyperparameters import log_hyperparameters, with_log_hyperparameters
-from lpp_gplvm.gp.optimize import Preconditioner
 from lpp_gplvm.gp.solvers.base import LOG_2PI, Evidence, Process, Solver
 from lpp_gplvm.locality.priors import Prior
 
@@ -17,6 +16,7 @@ NOISE_RANGE = (1e-6, 10.0)
 # Unbounded, the signal variance can run away while the map shrinks, at no cost in likelihood.
 _VARIANCE_RANGE = (1e-6, 10.0)
 _OTHER_RANGE = (1e-3, 1e3)
+_HYPERPARAMETER_PACE = 10.0
 
 
 def log_bounds(process: Process) -> tuple[Array, Array]:
@@ -99,7 +99,7 @@ class MapObjective:
         dfills = evidence.dY.take(self.gaps)
         return value, np.concatenate([dC.ravel(), dlogs * self._squash_slope(x), dfills])
 
-    def preconditioner(self, x: Array) -> Preconditioner:
+    def preconditioner(self, x: Array) -> Array:
         """The inverse of an estimate of the Hessian's diagonal.
 
         The likelihood gives a point about D·var(Y)/10σ², to which priors add their `stiffness`.
@@ -115,11 +115,8 @@ class MapObjective:
         scales = np.concatenate(
             [
                 np.repeat(1 / np.maximum(stiffness, 1e-12), q),
-                TUNE["hyp"] / (N * D * slopes**2),
+                _HYPERPARAMETER_PACE / (N * D * slopes**2),
                 np.full(len(self.gaps), process.noise),
             ]
         )
-        return lambda gradient: scales * gradient
-
-
-TUNE = {"hyp": 10.0, "refresh": 20}
+        return np.asarray(scales)

@@ -78,9 +78,7 @@ class Placer:
             closeness = (distances[:, :1] + 1e-300) / (distances + 1e-300)
             weights = closeness / ranks
             weights *= (self.counts / weights.sum(axis=1))[:, None]
-            self.prior = _edge_prior(
-                atlas.X[self.neighbors], weights, _SLACK * atlas.spacing
-            )
+            self.prior = _edge_prior(atlas.X[self.neighbors], weights, _SLACK * atlas.spacing)
 
     def _misfit(self, rows: Indices, mean: Array, variance: Array) -> tuple[Array, Array, Array]:
         """(n/2) log s² + ‖y − mean‖²/2s² over n observed entries, and its gradients."""
@@ -111,7 +109,7 @@ class Placer:
 
     def _starts(self) -> Array:
         """For each row, the best of its neighbours' points, and any prior's centre (n × few × q)."""
-        candidates = self.neighbors[:, : _CANDIDATES]
+        candidates = self.neighbors[:, :_CANDIDATES]
         used, slots = np.unique(candidates, return_inverse=True)
         slots = slots.reshape(candidates.shape)
         mean, variance = self.atlas.posterior.predict(self.atlas.X[used])

@@ -39,7 +39,7 @@ class PPCA(Reducer):
         rows, q = checked_rows(self, X, fitting=True), self.n_components
         centred, D = rows - rows.mean(axis=0), rows.shape[1]
         axes, variances = principal_axes(centred, q)
-        if len(axes) < q or not np.ptp(rows, axis=0).any():
+        if len(axes) < q:
             raise ValueError(
                 f"The rows vary along only {len(axes)} direction(s) (n_features = {D}), "
                 f"too few for n_components={q}."

@@ -25,7 +25,6 @@ from lpp_gplvm.gp.solvers.exact import Exact
 
 _SEARCH_RANGE = np.log(1e5)
 _RESTART_RANGE = np.log(30.0)
-_PILOT_ROWS = 500
 
 
 class GPRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]

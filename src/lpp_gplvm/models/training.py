@@ -15,7 +15,6 @@ from lpp_gplvm.locality.graph import (
     heat_weights,
     normalised,
     rank_weights,
-    ranked_without_hubs,
 )
 from lpp_gplvm.locality.neighbors import Neighbors, graph_neighbors
 from lpp_gplvm.locality.priors import Prior
@@ -49,10 +48,6 @@ class Training:
         return graph_neighbors(self.denoised, self.n_neighbors)
 
     @cached_property
-    def _ranked(self) -> Indices:
-        return ranked_without_hubs(self.neighbors)
-
-    @cached_property
     def _spread(self) -> Graph:
         """The matrix that copies distinct rows to the user's rows."""
         n = len(self.slots)
@@ -75,7 +70,11 @@ class Training:
         return heat_weights(self.neighbors) if self.own_graph is None else self.own_graph
 
     def rank_graph(self, sharpness: float) -> Graph:
-        return rank_weights(self._ranked, sharpness) if self.own_graph is None else self.own_graph
+        return (
+            rank_weights(self.neighbors.indices, sharpness)
+            if self.own_graph is None
+            else self.own_graph
+        )
 
     def start(self, init: Any, q: int) -> Array:
         """The map to descend from: a named start, or the user's array."""

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+from scipy.optimize import rosen, rosen_der
+
+from lpp_gplvm.gp import blas, linear
+from lpp_gplvm.gp.optimize import descend, descend_rows
+
+
+@pytest.mark.parametrize(
+    "shape", [(1, 1, 1), (1, 5, 4), (6, 1, 4), (6, 5, 1), (6, 5, 4), (3, 0, 2)]
+)
+def test_matmul_handles_every_layout(shape):
+    random = np.random.default_rng(0)
+    A, B = random.normal(size=shape[:2]), random.normal(size=shape[1:])
+
+    def layouts(M):
+        yield from (M, np.asfortranarray(M), M[::-1].copy()[::-1], np.repeat(M, 2, 1)[:, ::2])
+        yield np.pad(M, 2)[2:-2, 2:-2]
+
+    for left in layouts(A):
+        for right in layouts(B):
+            np.testing.assert_allclose(blas.matmul(left, right), A @ B, atol=1e-13)
+
+
+@pytest.mark.parametrize("shape", [(60, 9), (9, 60), (200, 180)])
+def test_principal_axes_match_the_svd(shape, monkeypatch):
+    monkeypatch.setattr(linear, "_DIRECT_UP_TO", 100)
+    Y = np.random.default_rng(0).normal(size=shape) / np.arange(1, shape[1] + 1)
+    axes, variances = linear.principal_axes(Y, 3)
+    _, values, vectors = np.linalg.svd(Y)
+    np.testing.assert_allclose(variances, values[:3] ** 2 / len(Y), rtol=1e-8)
+    np.testing.assert_allclose(np.abs(axes @ vectors[:3].T), np.eye(3), atol=1e-6)
+
+
+@pytest.mark.parametrize(("rank", "dense"), [(2, False), (20, False), (2, True)])
+def test_conditioning_matches_the_block_formula(rank, dense):
+    random = np.random.default_rng(0)
+    F, root, y = random.normal(size=(rank, 9)), random.normal(size=(9, 9)), random.normal(size=9)
+    S, seen = root @ root.T if dense else None, np.arange(9) % 3 > 0
+    C = F.T @ F + 0.3 * np.eye(9) + (S if dense else 0)
+    gain = C[~seen][:, seen] @ np.linalg.inv(C[seen][:, seen])
+    given = linear.Conditional(y, seen, F, 0.3, S)
+    np.testing.assert_allclose(given.mean, gain @ y[seen])
+    np.testing.assert_allclose(
+        given.variance(), np.diag(C[~seen][:, ~seen] - gain @ C[seen][:, ~seen])
+    )
+
+
+def test_both_optimisers_find_rosenbrocks_minimum():
+    *_, (x, _) = descend(lambda x: (rosen(x), rosen_der(x)), np.zeros(6), lambda x: np.ones(6))
+    np.testing.assert_allclose(x, 1.0, atol=1e-6)
+    starts = np.random.default_rng(0).normal(size=(5, 2))
+    X, _ = descend_rows(
+        lambda rows, X: (rosen(X.T), rosen_der(X.T).T),
+        starts,
+        np.tile(np.eye(2), (5, 1, 1)),
+        500,
+        1e-16,
+    )
+    np.testing.assert_allclose(X, 1.0, atol=1e-3)
