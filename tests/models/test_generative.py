@@ -34,7 +34,7 @@ def test_decoding_answers_in_the_users_units_with_honest_error_bars(model, sheet
 
 
 def test_uncertainty_rises_away_from_the_map(model, sheet):
-    places = np.array([np.median(model.embedding_, axis=0), [1e3, 1e3]])
+    places = np.array([model.embedding_[0], [1e3, 1e3]])
     mean, deviation = model.inverse_transform(places, return_std=True)
     np.testing.assert_allclose(mean[1], sheet[0].mean(axis=0))
     assert (deviation[1] > 2 * deviation[0]).all()

@@ -157,7 +157,7 @@ class RBF(_Radial):
 
 @dataclass(frozen=True)
 class Matern(_Radial):
-    """k = variance · p(a) exp(−a) with a = √(2ν) r; p = 1, 1 + a, 1 + a + a²/3 for ν = ½, ³⁄₂, ⁵⁄₂."""
+    """k = variance · p(a) e⁻ᵃ, a = √(2ν) r; p is 1, 1 + a or 1 + a + a²/3 for ν = 0.5, 1.5, 2.5."""
 
     nu: float = field(default=1.5, metadata={"setting": True})
 

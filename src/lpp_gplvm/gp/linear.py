@@ -68,7 +68,8 @@ class Conditional:
         self._seen, self._hidden, self._ridge = seen, hidden, ridge
         self._woodbury = S is None and len(F) < len(r)
         system = seen @ seen.T if self._woodbury else seen.T @ seen
-        self._cross, self._own = np.zeros((0, 0)), np.zeros(hidden.shape[1])
+        self._cross: Array = np.zeros((0, 0))
+        self._own: Array = np.zeros(hidden.shape[1])
         if S is not None:
             rows = S.compress(observed, 0)
             system += rows.compress(observed, 1)

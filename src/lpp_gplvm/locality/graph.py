@@ -1,12 +1,14 @@
 """Symmetric edge weights W, scaled to a mean degree of 1."""
 
+from typing import TypeAlias
+
 import numpy as np
 from scipy import sparse
 
 from lpp_gplvm.gp.arrays import Array, Indices
 from lpp_gplvm.locality.neighbors import Neighbors
 
-Graph = sparse.csr_array
+Graph: TypeAlias = sparse.csr_array
 
 
 def _directed(indices: Indices, weights: Array) -> Graph:

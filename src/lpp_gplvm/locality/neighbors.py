@@ -36,7 +36,7 @@ def _measure(reference: Array, queries: Array, indices: Indices, out: Array) -> 
 
 
 def ranking(distances: Array) -> Indices:
-    """Each row's positions from nearest to farthest; distances equal but for rounding keep order."""
+    """Each row's positions from nearest to farthest; those equal but for rounding keep order."""
     coarse = np.ascontiguousarray(distances).view(np.int64) + (1 << 19) >> 20
     return np.argsort(coarse, axis=-1, kind="stable")
 

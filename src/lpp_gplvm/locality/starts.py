@@ -40,4 +40,4 @@ def graph_start(Y: Array, W: Graph, q: int, random: np.random.RandomState) -> Ar
         X = smoothed(X, W, 0.5)
     X = X - X.mean(axis=0)
     X = X / max(float(X.std()), 1e-12) + 0.02 * linear
-    return pca_start(X, q, random) + 1e-3 * random.standard_normal(X.shape)
+    return np.asarray(pca_start(X, q, random) + 1e-3 * random.standard_normal(X.shape))

@@ -15,7 +15,7 @@ _CALIBRATION_ROWS = 300
 
 
 def coverage_factor(errors: Array) -> float:
-    """The factor on standard deviations that puts 90% of these scaled errors in the 90% interval."""
+    """The factor on error bars that puts 90% of these scaled errors in the 90% interval."""
     if not len(errors):
         return 1.0
     return max(float(np.quantile(np.abs(errors), _COVERAGE) / ndtri(0.5 + _COVERAGE / 2)), 1e-3)

@@ -79,7 +79,7 @@ def _radii(Y: Array) -> Array:
     squares = row_dots(Y, Y) / Y.shape[1]
     if (incomplete := np.isnan(squares)).any():
         squares[incomplete] = np.nanmean(Y[incomplete] ** 2, axis=1)
-    return np.sqrt(squares)
+    return np.asarray(np.sqrt(squares))
 
 
 def _pull_in(Y: Array, radius: float) -> None:
@@ -106,7 +106,7 @@ class Scaling:
         centre = np.median(Y[:: len(Y) // 500 + 1], axis=0) if complete else np.nanmedian(Y, axis=0)
         offsets = Y - centre
         radii = _radii(offsets)
-        typical = np.quantile(radii[radii > 0], 0.99, method="lower")
+        typical = float(np.quantile(radii[radii > 0], 0.99, method="lower"))
         if len(far := np.flatnonzero(radii > _OUTLIER_FACTOR * typical)):
             warnings.warn(
                 f"{len(far)} row(s) lie over {_OUTLIER_FACTOR:g} times further out than the rest, "

@@ -108,7 +108,7 @@ class Placer:
         return np.asarray(np.linalg.inv(hessian + curvature[:, None, None] * identity))
 
     def _starts(self) -> Array:
-        """For each row, the best of its neighbours' points, and any prior's centre (n × few × q)."""
+        """For each row, its best neighbour's point, and any prior's centre (n × few × q)."""
         candidates = self.neighbors[:, :_CANDIDATES]
         used, slots = np.unique(candidates, return_inverse=True)
         slots = slots.reshape(candidates.shape)
@@ -144,7 +144,7 @@ class Placer:
             )
 
         in_parallel(refine, self.atlas.posterior.batches(X))
-        return X.reshape(n, few, q)[np.arange(n), values.reshape(n, few).argmin(axis=1)]
+        return np.take(X, few * np.arange(n) + values.reshape(n, few).argmin(axis=1), axis=0)
 
     def deviations(self, X: Array) -> Array:
         """The standard deviation of each row's position X along each axis."""

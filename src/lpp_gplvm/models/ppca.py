@@ -42,7 +42,7 @@ class PPCA(Reducer):
         if len(axes) < q:
             raise ValueError(
                 f"The rows vary along only {len(axes)} direction(s) (n_features = {D}), "
-                f"too few for n_components={q}."
+                f"too few for n_components={q}. One extreme outlier can hide the others."
             )
         left = (row_dots(centred, centred).mean() - variances.sum()) / max(D - q, 1)
         self.noise_variance_ = float(max(left, 1e-9 * variances[-1]))

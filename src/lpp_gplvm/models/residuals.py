@@ -7,7 +7,7 @@ most of what its observed entries say about its missing ones.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -37,7 +37,7 @@ class Blend(NamedTuple):
     n_local: int
 
 
-_GRID = (
+_GRID: tuple[tuple[Any, ...], ...] = (
     (1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0),
     (0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9),
     (12, 30, 100, 300),
@@ -86,7 +86,8 @@ class ResidualModel:
         rows = residual = self.atlas.rows
         D = rows.shape[1]
         rank = D if D <= _DENSE_UP_TO else _LOW_RANK
-        axes, trust = np.zeros((1, D)), np.zeros(1)
+        axes: Array = np.zeros((1, D))
+        trust = np.zeros(1)
         if self.use_map:
             axes = principal_axes(rows, rank)[0]
             predicted = matmul(rows - self.atlas.posterior.leave_one_out()[0], axes.T)
@@ -145,7 +146,8 @@ class ResidualModel:
         the error bars."""
         count = int(np.clip(_TRIAL_ENTRIES // self.atlas.rows.shape[1], 20, 400))
         rest, rows, gaps = self.atlas.split(count)
-        rows, gaps = (np.tile(a, (min(count // len(rows), 8), 1)) for a in (rows, gaps))
+        repeated = np.tile(np.arange(len(rows)), min(count // len(rows), 8))
+        rows, gaps = rows[repeated], gaps[repeated]
         draws = np.where(gaps, np.inf, np.random.default_rng(0).random(rows.shape))
         hidden = (draws < _TRIAL_HIDDEN) & (draws > draws.min(axis=1, keepdims=True))
         Y, scored = np.where(gaps | hidden, np.nan, rows), hidden[gaps | hidden]
@@ -167,7 +169,7 @@ class ResidualModel:
         return best, sizes * coverage_factor(scaled / sizes[columns])
 
     def fill(self, Y: Array, X: Array, with_deviations: bool) -> tuple[Array, Array]:
-        """The mean and standard deviation of Y's NaN entries, in row order, for rows placed at X."""
+        """The mean and deviation of Y's NaN entries, in row order, for rows placed at X."""
         blend, factors = self._tuned
 
         def read(given: Conditional) -> tuple[Array, Array]:

@@ -130,7 +130,7 @@ def save(model: Any, path: str | os.PathLike[str], metadata: dict[str, Any]) -> 
 
 
 def _restore(header: dict[str, Any], arrays: Any) -> Any:
-    model = _ESTIMATORS[header["estimator"]](**_decode(header["parameters"], arrays))
+    model: Any = _ESTIMATORS[header["estimator"]](**_decode(header["parameters"], arrays))
     state = _decode(header["state"], arrays)
     vars(model).update({name: value for name, value in state.items() if _is_state(name)})
     model.metadata_ = header["metadata"]

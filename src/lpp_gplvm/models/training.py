@@ -27,7 +27,7 @@ START_NAMES = ("pca", "lpp", "graph", "random")
 class Training:
     """`rows` are distinct, scaled and filled; the user's row i is `rows[slots[i]]`.
 
-    Equal rows would let the likelihood grow without bound as the noise falls, so they share a point.
+    Equal rows share a point, or the likelihood would grow without bound as the noise fell.
     """
 
     rows: Array

@@ -102,7 +102,7 @@ class Inducing(Solver):
     subset: Indices
 
     def evidence(self, process: Process) -> Evidence:
-        """−log N(Y | 0, ΦΦᵀ + σ²I) + (D/2σ²) tr(k(X, X) − ΦΦᵀ), which bounds −log p(Y | X) above."""
+        """−log N(Y | 0, ΦΦᵀ + σ²I) + (D/2σ²) tr(k(X, X) − ΦΦᵀ), an upper bound on −log p(Y | X)."""
         post = InducingPosterior(process, self.subset)
         X, Y, kernel, noise, D = process.X, process.Y, process.kernel, process.noise, process.D
         N, M, U, whiten = len(X), len(self.subset), post.weights, post.whiten

@@ -7,6 +7,7 @@ space and far outliers cost nothing.
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
@@ -35,7 +36,7 @@ _PARALLEL_FROM = 4000
 
 def _distinct(keys: Indices) -> Indices:
     keys = np.sort(keys, axis=None)
-    return keys[np.concatenate([[True], keys[1:] != keys[:-1]])]
+    return keys.compress(np.concatenate([[True], keys[1:] != keys[:-1]]))
 
 
 class _Cells:
@@ -84,7 +85,7 @@ class _Cells:
         if len(self.order) < _PARALLEL_FROM:
             return [slice(0, len(self.keys))]
         cuts = _distinct(np.searchsorted(self.bounds, np.linspace(0, len(self.order), count + 1)))
-        return [slice(int(a), int(b)) for a, b in zip(cuts[:-1], cuts[1:], strict=True)]
+        return [slice(int(a), int(b)) for a, b in pairwise(cuts)]
 
     def groups(self, nodes: Indices, share: slice) -> tuple[Indices, Indices, Indices]:
         return self.order, self.bounds[share.start : share.stop + 1], nodes[share]

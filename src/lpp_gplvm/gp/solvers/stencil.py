@@ -56,7 +56,7 @@ def _gather(source: Array, rows: Indices, out: Array) -> None:
 
 @compiled
 def _gather_band(band: Array, stride: int, nodes: Indices, absent: float, out: Array) -> None:
-    """The symmetric block of a band at `nodes`; absent nodes are independent, with this variance."""
+    """The band's symmetric block at `nodes`; absent nodes are independent, with this variance."""
     for m in range(len(nodes)):
         for n in range(m, len(nodes)):
             if nodes[m] < 0 or nodes[n] < 0:
