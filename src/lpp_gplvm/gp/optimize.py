@@ -8,6 +8,7 @@ from scipy.linalg.blas import daxpy, ddot
 
 from lpp_gplvm.gp.arrays import Array, Indices, row_dots
 from lpp_gplvm.gp.blas import NotPositiveDefiniteError
+from lpp_gplvm.gp.threads import serial_blas
 
 Objective = Callable[[Array], tuple[float, Array]]
 
@@ -48,7 +49,8 @@ def descend(
     steps = 0
     scales = preconditioner(x)
     while True:
-        direction = _direction(gradient, pairs, scales)
+        with serial_blas():  # Waking threads costs more than these short sums.
+            direction = _direction(gradient, pairs, scales)
         clipped = np.clip(direction, -_MAX_STEP, _MAX_STEP)
         # Clipping holds back a few wild points without slowing the rest, if it still descends.
         if ddot(gradient, clipped) < 0:

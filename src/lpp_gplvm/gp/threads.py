@@ -39,7 +39,9 @@ def serial_blas() -> AbstractContextManager[Any]:
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`[work(item) for item in items]` on the granted threads, each with serial BLAS."""
     workers = thread_count()
-    if workers == 1 or len(items) < 2:
+    if workers == 1:
         return [work(item) for item in items]
     with serial_blas():
+        if len(items) == 1:
+            return [work(items[0])]
         return list(_pool(os.getpid(), workers).map(work, items))

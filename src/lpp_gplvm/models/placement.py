@@ -144,7 +144,8 @@ class Placer:
             )
 
         in_parallel(refine, self.atlas.posterior.batches(X))
-        return np.take(X, few * np.arange(n) + values.reshape(n, few).argmin(axis=1), axis=0)
+        best: Indices = few * np.arange(n) + values.reshape(n, few).argmin(axis=1)
+        return X[best]
 
     def deviations(self, X: Array) -> Array:
         """The standard deviation of each row's position X along each axis."""
