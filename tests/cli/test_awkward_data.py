@@ -26,7 +26,7 @@ USABLE = {
 }
 REFUSED = {
     "one row": (BASE[:1], "1 sample"),
-    "identical rows": (np.tile(BASE[0], (40, 1)), "distinct rows"),
+    "identical rows": (np.tile(BASE[0], (40, 1)), "rows are all equal"),
     "infinity": (np.vstack([BASE, [1, 2, np.inf, 4, 5]]), "row 41, column 'column 3'"),
     "overflow": (BASE * 1e200, "too large"),
 }
