@@ -46,7 +46,7 @@ def test_the_seed_fixes_the_result_and_copies_agree(kind, sheet):
 
 
 def test_data_frames_keep_their_names_and_index(sheet):
-    frame = pd.DataFrame(sheet[0][:60], columns=list("abcdefghij"), index=np.arange(60) * 7)
+    frame = pd.DataFrame(sheet[0][:60].copy(), columns=list("abcdefghij"), index=np.arange(60) * 7)
     frame.iloc[3, 2] = np.nan
     model = LPPGPLVM(max_iter=10).set_output(transform="pandas").fit(frame)
     places, deviations = model.transform(frame, return_std=True)

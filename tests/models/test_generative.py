@@ -70,7 +70,7 @@ def test_a_row_with_fewer_observed_values_is_placed_less_surely(sheet):
 
 def test_empty_rows_and_columns_are_named(sheet):
     frame = pd.DataFrame(
-        sheet[0][:20], columns=list("abcdefghij"), index=[f"r{i}" for i in range(20)]
+        sheet[0][:20].copy(), columns=list("abcdefghij"), index=[f"r{i}" for i in range(20)]
     )
     with pytest.raises(ValueError, match="Column 'c' has no observed value"):
         GPLVM().fit(frame.assign(c=np.nan))

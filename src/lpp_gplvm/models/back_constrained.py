@@ -6,7 +6,7 @@ from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy.linalg import solve
+from scipy.linalg import eigh, solve
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from lpp_gplvm.gp.arrays import Array, blocks, require_memory, row_dots
@@ -19,7 +19,8 @@ from lpp_gplvm.models.latent import LatentModel
 from lpp_gplvm.models.training import Training
 
 _MOST_CENTRES = 2000
-_WIDTHS = (0.15, 0.25, 0.4, 0.7)  # In root-mean-square distances between rows.
+_WIDTHS = (0.2, 0.4, 0.7, 1.2)  # In root-mean-square distances between rows.
+_RIDGE = 0.01
 _TRIAL_ROWS = 300
 _TRIAL_STEPS = 40
 
@@ -51,12 +52,16 @@ def _fit_encoder(
     centres = Y[np.sort(np.random.default_rng(0).permutation(len(Y))[:_MOST_CENTRES])]
     require_memory(3 * len(Y) * len(centres), "The back constraints", "use fewer rows")
     basis = _basis(Y, centres, width)
-    gram = matmul(basis.T, basis)
-    gram.flat[:: len(gram) + 1] += 1e-4 * np.trace(gram) / len(gram)
+    # Descent on the raw coefficients is badly conditioned; this is steepest in the kernel's norm.
+    values, vectors = eigh(_basis(centres, centres, width))
+    values = np.maximum(values, 0.0) + _RIDGE
+    whiten = vectors / np.sqrt(values)
+    basis = matmul(basis, whiten)
+    gram = matmul(basis.T, basis) + _RIDGE * np.eye(len(centres))
     coefficients = solve(gram, matmul(basis.T, start.X), assume_a="pos")
     start = replace(narrowed(start), X=matmul(basis, coefficients))
     process = fitter.run(start, steps, basis=basis, coefficients=coefficients)
-    return Encoder(centres, width, fitter.coefficients), replace(process, Y=Y)
+    return Encoder(centres, width, matmul(whiten, fitter.coefficients)), replace(process, Y=Y)
 
 
 def _best_width(start: Process) -> float:

@@ -30,8 +30,9 @@ UNIT_RBF = RBF(fixed=("lengthscale",))
 
 
 def narrowed(process: Process) -> Process:
-    """The same likelihood from no more columns than rows."""
-    return replace(process, Y=narrow_factor(process.Y), n_outputs=process.D)
+    """The same likelihood without columns of zeros, and from no more columns than rows."""
+    Y = process.Y.compress(process.Y.any(axis=0), axis=1)
+    return replace(process, Y=narrow_factor(Y), n_outputs=process.D)
 
 
 def _suits(solver: Solver, name: str, process: Process) -> bool:
