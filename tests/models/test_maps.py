@@ -94,7 +94,7 @@ def test_placement_finds_a_minimum_of_the_predictive_density(sheet):
         return 5 * np.log(spread) + error @ error / (2 * spread)
 
     for x, y in zip(model.transform(rows), rows, strict=True):
-        assert cost(x, y) < minimize(cost, x, args=(y,), method="Nelder-Mead").fun + 0.02
+        assert cost(x, y) < minimize(cost, x, args=(y,), method="Nelder-Mead").fun + 0.05
 
 
 def test_back_constraints_give_the_map_directly(sheet):

@@ -98,7 +98,7 @@ def descend_rows(
     X: Array,
     inverse_hessians: Array,
     max_steps: int,
-    tolerance: float = 1e-3,
+    tolerance: float = 0.01,
 ) -> tuple[Array, Array]:
     """Run BFGS on many small, separate problems at once; return each row's point and value.
 

@@ -10,7 +10,7 @@ import numpy as np
 from lpp_gplvm.gp.arrays import Array, Mask, row_dots
 from lpp_gplvm.gp.blas import matmul
 from lpp_gplvm.gp.hyperparameters import learn
-from lpp_gplvm.gp.kernels import RBF
+from lpp_gplvm.gp.kernels import RBF, Kernel
 from lpp_gplvm.gp.linear import narrow_factor
 from lpp_gplvm.gp.optimize import descend
 from lpp_gplvm.gp.solvers.base import Process, Solver
@@ -27,6 +27,16 @@ _DECODER_NOISE_FLOOR = 1e-4
 
 # The scale of the map stands in for the lengthscale.
 UNIT_RBF = RBF(fixed=("lengthscale",))
+
+
+def starting_process(X: Array, Y: Array, kernel: Kernel) -> Process:
+    """With noise u²/2 + 0.05, where u is the share of Y that a linear map from X leaves.
+
+    Far lower noise would first fling the points apart; far higher would let them fold.
+    """
+    directions = np.linalg.qr(X - X.mean(axis=0))[0]
+    unexplained = 1 - float(np.sum(matmul(directions.T, Y) ** 2)) / Y.size
+    return Process(X, Y, kernel, unexplained**2 / 2 + 0.05)
 
 
 def narrowed(process: Process) -> Process:

@@ -18,7 +18,7 @@ from lpp_gplvm.models.atlas import Atlas
 from lpp_gplvm.models.base import Reducer
 from lpp_gplvm.models.decoder import Decoder
 from lpp_gplvm.models.denoiser import denoising_axes
-from lpp_gplvm.models.fitting import UNIT_RBF, Fitter, learn_decoder, narrowed
+from lpp_gplvm.models.fitting import UNIT_RBF, Fitter, learn_decoder, narrowed, starting_process
 from lpp_gplvm.models.gaps import fill_training_rows
 from lpp_gplvm.models.inputs import Scaling, checked_rows, digests, distinct_rows
 from lpp_gplvm.models.objective import without_gaps
@@ -29,7 +29,6 @@ from lpp_gplvm.models.training import START_NAMES, Training
 
 DEFAULT_STEPS = 300
 DEFAULT_NEIGHBORS = 15
-_FIRST_NOISE = 0.1
 
 
 class Settings(NamedTuple):
@@ -110,7 +109,7 @@ class LatentModel(Reducer):
             rows, scaling.scale, gaps, axes, slots, k, getattr(self, "graph", None), random
         )
         kernel = self.kernel or UNIT_RBF
-        start = Process(training.start(settings.init, q), rows, kernel, _FIRST_NOISE)
+        start = starting_process(training.start(settings.init, q), rows, kernel)
         with progress(type(self).__name__, steps, self.verbose) as report:
             fitter = Fitter(self.solver, report)
             process = self._descend(training, start, fitter, steps)

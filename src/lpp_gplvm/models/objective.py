@@ -16,7 +16,7 @@ NOISE_RANGE = (1e-6, 10.0)
 # Unbounded, the signal variance can run away while the map shrinks, at no cost in likelihood.
 _VARIANCE_RANGE = (1e-6, 10.0)
 _OTHER_RANGE = (1e-3, 1e3)
-_HYPERPARAMETER_PACE = 10.0
+_HYPERPARAMETER_PACE = 4.0
 
 
 def log_bounds(process: Process) -> tuple[Array, Array]:
