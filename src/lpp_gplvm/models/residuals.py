@@ -126,18 +126,21 @@ class ResidualModel:
         S = None if self._covariance is None else rest * self._covariance
         shared = np.sqrt(rest) * overall.factors[: None if S is None else 0]
         weights = 1 / (np.arange(near.shape[1]) + 3 + blend.n_local / 40)
-        roots = np.sqrt(blend.share * weights / weights.sum())[:, None]
+        weights /= weights.sum()
+        roots = np.sqrt(blend.share * weights)[:, None]
         ridge = blend.ridge * overall.total + rest * overall.left
 
         def one(i: int) -> Result:
             local, gaps = self.atlas.rows[near[i]], np.isnan(Y[i])
-            centre = mean[i] if self.use_map else (weights / weights.sum()) @ local
+            centre = mean[i] if self.use_map else weights @ local
             factors = np.vstack([shared, roots * (local - centre)])
             given = Conditional(Y[i] - centre, ~gaps, factors, ridge, S)
             given.mean += centre[gaps]
             return read(given)
 
-        parts = in_parallel(lambda b: [one(i) for i in range(b.start, b.stop)], blocks(len(Y), 8))
+        # Narrow rows spend their time in Python, where threads only wait for each other.
+        batches = blocks(len(Y), 8 if Y.shape[1] > 100 else len(Y))
+        parts = in_parallel(lambda batch: [one(i) for i in range(batch.start, batch.stop)], batches)
         return [result for part in parts for result in part]
 
     @cached_property
