@@ -102,3 +102,13 @@ def test_in_figure_1_only_lpp_keeps_the_groups_apart():
         groups = (points["x"] * method.x + points["y"] * method.y).groupby(points["group"])
         apart[method.method] = groups.min().max() > groups.max().min()
     assert apart == {"PCA": False, "LPP": True}
+
+
+def test_a_peer_that_shifts_its_map_in_transform_is_scored_in_one_frame():
+    pytest.importorskip("openTSNE")
+    rows = np.random.default_rng(0).exponential(size=(150, 3)) ** 2
+    rows[:10] += 30
+    tsne = build("openTSNE.sklearn.TSNE", {"perplexity": 10}, 0, 1)
+    fitted = train(tsne, [], rows, rows)
+    np.testing.assert_allclose(fitted.embedding, tsne.embedding_)
+    assert np.abs(np.median(fitted.placed - fitted.embedding, axis=0)).max() < 0.3

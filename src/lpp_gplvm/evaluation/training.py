@@ -59,12 +59,14 @@ def train(
     start = time.perf_counter()
     if choose_gamma:
         estimator.set_params(gamma=_best_gamma(estimator, model, rows))
-    embedding = np.array(model.fit_transform(rows), dtype=float)
+    embedding = model.fit_transform(rows)
     seconds = time.perf_counter() - start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
     can_place = len(new) and hasattr(model, "transform")
     placed = np.array(model.transform(new), dtype=float) if can_place else None
+    # Copied only now, because openTSNE's `transform` recentres the training map in place.
+    embedding = np.array(embedding, dtype=float)
     if not all(np.isfinite(points).all() for points in (embedding, placed) if points is not None):
         raise ValueError(f"{type(estimator).__name__} gave coordinates that are not finite")
     history = getattr(estimator, "history_", None)
