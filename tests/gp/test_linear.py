@@ -3,6 +3,7 @@ import pytest
 from scipy.optimize import rosen, rosen_der
 
 from lpp_gplvm.gp import blas, linear
+from lpp_gplvm.gp.conditional import conditioned
 from lpp_gplvm.gp.optimize import descend, descend_rows
 
 
@@ -32,18 +33,22 @@ def test_principal_axes_match_the_svd(shape, monkeypatch):
     np.testing.assert_allclose(np.abs(axes @ vectors[:3].T), np.eye(3), atol=1e-6)
 
 
-@pytest.mark.parametrize(("rank", "dense"), [(2, False), (20, False), (2, True)])
+@pytest.mark.parametrize(("rank", "dense"), [(2, False), (40, False), (90, False), (2, True)])
 def test_conditioning_matches_the_block_formula(rank, dense):
-    random = np.random.default_rng(0)
-    F, root, y = random.normal(size=(rank, 9)), random.normal(size=(9, 9)), random.normal(size=9)
-    S, seen = root @ root.T if dense else None, np.arange(9) % 3 > 0
-    C = F.T @ F + 0.3 * np.eye(9) + (S if dense else 0)
-    gain = C[~seen][:, seen] @ np.linalg.inv(C[seen][:, seen])
-    given = linear.Conditional(y, seen, F, 0.3, S)
-    np.testing.assert_allclose(given.mean, gain @ y[seen])
-    np.testing.assert_allclose(
-        given.variance(), np.diag(C[~seen][:, ~seen] - gain @ C[seen][:, ~seen])
-    )
+    random, D = np.random.default_rng(0), 100
+    F, root = random.normal(size=(50, rank, D)), random.normal(size=(D, D))
+    Y, centres, ridges = random.normal(size=(50, D)), random.normal(size=(50, D)), random.random(50)
+    Y[random.random(Y.shape) < np.linspace(0, 0.5, 50)[:, None]] = np.nan
+    S = root @ root.T if dense else None
+    filled, variances = conditioned(Y, lambda i: (centres[i], F[i], ridges[i]), S, True)
+    for i, gaps in enumerate(np.isnan(Y)):
+        C = F[i].T @ F[i] + ridges[i] * np.eye(D) + (S if dense else 0)
+        gain = C[gaps][:, ~gaps] @ np.linalg.inv(C[~gaps][:, ~gaps])
+        mean = centres[i, gaps] + gain @ (Y[i] - centres[i])[~gaps]
+        np.testing.assert_allclose(filled[i, gaps], mean, atol=1e-8)
+        np.testing.assert_array_equal(filled[i, ~gaps], Y[i, ~gaps])
+        left = np.diag(C[gaps][:, gaps] - gain @ C[~gaps][:, gaps])
+        np.testing.assert_allclose(variances[i, gaps], left, atol=1e-8)
 
 
 def test_both_optimisers_find_rosenbrocks_minimum():
@@ -53,6 +58,7 @@ def test_both_optimisers_find_rosenbrocks_minimum():
     X, _ = descend_rows(
         lambda rows, X: (rosen(X.T), rosen_der(X.T).T),
         starts,
+        (rosen(starts.T), rosen_der(starts.T).T),
         np.tile(np.eye(2), (5, 1, 1)),
         500,
         1e-16,

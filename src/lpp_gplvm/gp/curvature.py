@@ -15,7 +15,7 @@ def gauss_newton(
 
     Forward differences are accurate enough, since the result only scales steps and error bars.
     """
-    slopes = np.stack([posterior.at(X + _STEP * e).mean - mean for e in np.eye(X.shape[1])], 1)
+    slopes = np.stack([posterior.mean_at(X + _STEP * e) - mean for e in np.eye(X.shape[1])], 1)
     if observed is not None:
         slopes *= observed[:, None, :]
     return np.asarray(np.einsum("iad,ibd->iab", slopes, slopes) / _STEP**2)

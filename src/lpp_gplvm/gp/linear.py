@@ -1,10 +1,10 @@
-"""Linear-Gaussian building blocks: principal axes, and conditioning on part of a vector."""
+"""Principal axes, and narrow factors of YYᵀ."""
 
 import numpy as np
-from scipy.linalg import eigh, lapack, qr, solve_triangular
+from scipy.linalg import eigh, qr
 
 from lpp_gplvm.gp import blas
-from lpp_gplvm.gp.arrays import Array, Mask, row_dots
+from lpp_gplvm.gp.arrays import Array
 
 _DIRECT_UP_TO = 1500
 
@@ -48,48 +48,3 @@ def narrow_factor(Y: Array) -> Array:
         return Y
     values, vectors = eigh(_gram(Y))
     return np.ascontiguousarray(vectors * np.sqrt(np.maximum(values, 0.0)))
-
-
-class Conditional:
-    """N(0, S + FᵀF + ridge·I) given the observed entries of `residual`; S is optional.
-
-    Without S, and with fewer factors than observed entries, Woodbury's identity solves the smaller
-    system.
-
-    Attributes
-    ----------
-    mean : of the hidden entries.
-    """
-
-    def __init__(
-        self, residual: Array, observed: Mask, F: Array, ridge: float, S: Array | None = None
-    ) -> None:
-        seen, hidden, r = F.compress(observed, 1), F.compress(~observed, 1), residual[observed]
-        self._seen, self._hidden, self._ridge = seen, hidden, ridge
-        self._woodbury = S is None and len(F) < len(r)
-        system = seen @ seen.T if self._woodbury else seen.T @ seen
-        self._cross: Array = np.zeros((0, 0))
-        self._own: Array = np.zeros(hidden.shape[1])
-        if S is not None:
-            rows = S.compress(observed, 0)
-            system += rows.compress(observed, 1)
-            self._cross, self._own = rows.compress(~observed, 1), S.diagonal()[~observed]
-        system.flat[:: len(system) + 1] += ridge
-        self._factor, status = lapack.dpotrf(system.T, lower=True, overwrite_a=True)
-        if status != 0:
-            raise blas.NotPositiveDefiniteError
-        solved = lapack.dpotrs(self._factor, seen @ r if self._woodbury else r, lower=True)[0]
-        self.mean: Array = (solved if self._woodbury else seen @ solved) @ hidden
-        if S is not None:
-            self.mean += solved @ self._cross
-
-    def variance(self) -> Array:
-        """Of the hidden entries."""
-        cross = self._hidden if self._woodbury else self._seen.T @ self._hidden
-        if len(self._cross):
-            cross += self._cross
-        gain = solve_triangular(self._factor, cross, lower=True, check_finite=False).T
-        if self._woodbury:
-            return self._ridge * (1 + row_dots(gain, gain))
-        prior = self._own + row_dots(self._hidden.T, self._hidden.T)
-        return np.maximum(prior - row_dots(gain, gain), 0.0) + self._ridge

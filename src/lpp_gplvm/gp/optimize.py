@@ -96,17 +96,18 @@ def _backtrack(
 def descend_rows(
     objective: Callable[[Indices, Array], tuple[Array, Array]],
     X: Array,
+    at_start: tuple[Array, Array],
     inverse_hessians: Array,
     max_steps: int,
     tolerance: float = 0.01,
 ) -> tuple[Array, Array]:
     """Run BFGS on many small, separate problems at once; return each row's point and value.
 
-    `objective(rows, points)` gives those rows' values and gradients. A row stops when its step
-    promises less than `tolerance`, and nothing about it depends on the other rows.
+    `objective(rows, points)` gives those rows' values and gradients, as `at_start` does at X. A row
+    stops when its step promises less than `tolerance`, and nothing about it depends on the others.
     """
     X, H, active = X.copy(), inverse_hessians.copy(), np.arange(len(X))
-    values, gradients = objective(active, X)
+    values, gradients = (part.copy() for part in at_start)
     trust = np.ones(len(X))
     for _ in range(max_steps):
         step = -np.einsum("iab,ib->ia", H[active], gradients[active])

@@ -31,11 +31,12 @@ def _measure(reference: Array, queries: Array, indices: Indices, out: Array) -> 
         for n in range(indices.shape[1]):
             query, other, total = queries[i], reference[indices[i, n]], 0.0
             for d in range(len(query)):
-                total += (query[d] - other[d]) ** 2
+                square = (query[d] - other[d]) ** 2
+                total += 0.0 if np.isnan(square) else square
             out[i, n] = total
 
 
-def ranking(distances: Array) -> Indices:
+def _ranking(distances: Array) -> Indices:
     """Each row's positions from nearest to farthest; those equal but for rounding keep order."""
     coarse = np.ascontiguousarray(distances).view(np.int64) + (1 << 19) >> 20
     return np.argsort(coarse, axis=-1, kind="stable")
@@ -43,10 +44,24 @@ def ranking(distances: Array) -> Indices:
 
 def _ranked(reference: Array, queries: Array, indices: Indices, k: int) -> Neighbors:
     """The k best by exact distance, with ties going to the earlier row."""
-    indices, distances = np.sort(indices, axis=1), np.empty(indices.shape)
-    _measure(reference, queries, indices, distances)
-    best = ranking(distances)[:, :k]
-    return Neighbors(np.take_along_axis(indices, best, 1), np.take_along_axis(distances, best, 1))
+    shape = indices[:, :k].shape
+    found = Neighbors(np.empty(shape, np.intp), np.empty(shape))
+
+    def rank(block: slice) -> None:
+        names = np.sort(indices[block], axis=1)
+        _measure(reference, queries[block], names, distances := np.empty(names.shape))
+        best = _ranking(distances)[:, :k]
+        found.indices[block] = np.take_along_axis(names, best, 1)
+        found.squared_distances[block] = np.take_along_axis(distances, best, 1)
+
+    in_parallel(rank, blocks(len(queries), 256))
+    return found
+
+
+def reranked(reference: Array, queries: Array, candidates: Indices) -> Indices:
+    """Each query's candidates, nearest first on the entries that it has observed."""
+    rows, asked = (np.require(A, float, ["C", "W"]) for A in (reference, queries))
+    return _ranked(rows, asked, candidates, candidates.shape[1]).indices
 
 
 def nearest_neighbors(reference: ArrayLike, k: int, queries: ArrayLike | None = None) -> Neighbors:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lpp_gplvm.gp.arrays import Array
+from lpp_gplvm.gp.arrays import Array, Indices
 from lpp_gplvm.gp.solvers.base import Process
 from lpp_gplvm.locality.graph import smoothed
 from lpp_gplvm.locality.priors import RobustPrior
@@ -50,6 +50,11 @@ def _resized(X: Array, extent: float) -> Array:
     return np.asarray(X * (extent * (N / 1000) ** _GROWTH) ** (2 / q) / spread)
 
 
+def _by_place(X: Array) -> Indices:
+    """An order that puts points close in memory if they are close on the map, to suit the cache."""
+    return np.lexsort((X[:, -1], np.floor(X[:, 0])))
+
+
 def anneal(training: Training, start: Process, fitter: Fitter, steps: int, weight: float) -> Array:
     """The map after all stages, which share `steps` evenly."""
     targets = smoothed(training.denoised, training.rank_graph(STAGES[0].sharpness), _SMOOTHING)
@@ -61,14 +66,15 @@ def anneal(training: Training, start: Process, fitter: Fitter, steps: int, weigh
         # Scaling the targets and the noise amounts to scaling the kernel, which may be anyone's.
         gain = variance / stage.signal
         X = _resized(X, stage.extent) if budget else X
+        order = _by_place(X)
         process = replace(
             base,
-            X=X,
-            Y=np.sqrt(gain) * base.Y,
+            X=X[order],
+            Y=np.sqrt(gain) * base.Y[order],
             noise=gain * stage.noise,
             n_outputs=base.D * (1 - _DIVERSITY),
         )
-        W = training.rank_graph(stage.sharpness)
+        W = training.rank_graph(stage.sharpness)[order][:, order]
         prior = RobustPrior(W, weight * stage.weight * base.D, stage.slack)
-        X = fitter.run(process, int(budget), [prior], learn=False).X
+        X = fitter.run(process, int(budget), [prior], learn=False).X[np.argsort(order)]
     return X

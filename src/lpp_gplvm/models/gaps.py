@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from lpp_gplvm.gp.arrays import Array, Indices, Mask, row_dots
-from lpp_gplvm.gp.linear import Conditional, principal_axes
-from lpp_gplvm.gp.threads import serial_blas
-from lpp_gplvm.locality.neighbors import graph_neighbors, nearest_neighbors, ranking
+from lpp_gplvm.gp.arrays import Array, Indices, row_dots
+from lpp_gplvm.gp.conditional import conditioned
+from lpp_gplvm.gp.linear import principal_axes
+from lpp_gplvm.locality.neighbors import graph_neighbors, nearest_neighbors, reranked
 
 _CANDIDATES = 200
 _NEIGHBORS = 30
@@ -36,57 +36,55 @@ class Filler:
         left = (row_dots(self.rows, self.rows).mean() - variances.sum()) / self.rows.shape[1]
         return axes * np.sqrt(variances)[:, None], max(float(left), 0.0)
 
-    def from_overall(self, Y: Array, gaps: Mask) -> Array:
-        filled, (factors, left) = Y.copy(), self._overall
-        with serial_blas():
-            for i in np.flatnonzero(gaps.any(axis=1)):
-                filled[i, gaps[i]] = Conditional(Y[i], ~gaps[i], factors, left + 0.01).mean
-        return filled
+    def from_overall(self, Y: Array) -> Array:
+        factors, left = self._overall
+        return conditioned(Y, lambda rows: (0.0, factors, left + 0.01))[0]
 
-    def ranked(self, Y: Array, gaps: Mask, candidates: Indices) -> Indices:
-        """Each row's candidates, nearest first on its observed entries."""
-        distances = np.zeros(candidates.shape)
-        for i in np.flatnonzero(gaps.any(axis=1)):
-            seen = np.flatnonzero(~gaps[i])
-            offsets = self.rows[candidates[i]].take(seen, axis=1) - Y[i, seen]
-            distances[i] = row_dots(offsets, offsets)
-        return np.take_along_axis(candidates, ranking(distances), axis=1)
-
-    def from_neighbors(self, Y: Array, gaps: Mask, candidates: Indices) -> Array:
-        filled, (overall, left) = Y.copy(), self._overall
-        overall, ranked = np.sqrt(_OVERALL_SHARE) * overall, self.ranked(Y, gaps, candidates)
-        weights = 1 / (np.arange(min(_NEIGHBORS, candidates.shape[1])) + 3.0)
+    def from_neighbors(self, Y: Array, candidates: Indices) -> Array:
+        (overall, left), near = self._overall, reranked(self.rows, Y, candidates)[:, :_NEIGHBORS]
+        weights = 1 / (np.arange(near.shape[1]) + 3.0)
         weights /= weights.sum()
-        with serial_blas():
-            for i in np.flatnonzero(gaps.any(axis=1)):
-                near = self.rows[ranked[i, : len(weights)]] - Y[i]
-                shift = weights @ near
-                local = np.sqrt(weights)[:, None] * (near - shift)
-                ridge = _RIDGE * np.sum(local**2) / len(shift) + left + 1e-4
-                given = Conditional(-shift, ~gaps[i], np.vstack([local, overall]), ridge)
-                filled[i, gaps[i]] += shift[gaps[i]] + given.mean
-        return filled
+
+        def gaussians(rows: Indices) -> tuple[Array, Array, Array]:
+            centres, local = scatter(self.rows[near[rows]], weights)
+            ridges = _RIDGE * np.einsum("ikd,ikd->i", local, local) / Y.shape[1] + left + 1e-4
+            return centres, with_shared(local, np.sqrt(_OVERALL_SHARE) * overall), ridges
+
+        return conditioned(Y, gaussians)[0]
 
     def fill(self, Y: Array) -> Array:
         """New rows with their NaN filled, each row on its own."""
         incomplete = np.isnan(Y).any(axis=1)
         if not incomplete.any():
             return Y
-        gaps = np.isnan(Y[incomplete])
-        rows = self.from_overall(Y[incomplete], gaps)
-        candidates = nearest_neighbors(self.rows, _CANDIDATES, rows).indices
-        filled = Y.copy()
-        filled[incomplete] = self.from_neighbors(rows, gaps, candidates)
+        rows, filled = Y[incomplete], Y.copy()
+        candidates = nearest_neighbors(self.rows, _CANDIDATES, self.from_overall(rows)).indices
+        filled[incomplete] = self.from_neighbors(rows, candidates)
         return filled
+
+
+def scatter(groups: Array, weights: Array, centres: Array | None = None) -> tuple[Array, Array]:
+    """Each group's centre, by default its weighted mean, and factors of its scatter about that.
+
+    `groups` (n × k × D) is overwritten.
+    """
+    centres = np.einsum("k,ikd->id", weights, groups) if centres is None else centres
+    groups -= centres[:, None, :]
+    groups *= np.sqrt(weights)[:, None]
+    return centres, groups
+
+
+def with_shared(local: Array, shared: Array) -> Array:
+    """Each row's own factors, followed by those that all rows share."""
+    return np.concatenate([local, np.broadcast_to(shared, (len(local), *shared.shape))], axis=1)
 
 
 def fill_training_rows(Y: Array) -> Array:
     """Centred rows with their NaN filled from one another."""
-    gaps = np.isnan(Y)
-    filled = np.where(gaps, 0.0, Y)
+    filled = np.nan_to_num(Y)
     for _ in range(_ROUNDS):
-        filled = Filler(filled).from_overall(filled, gaps)
+        filled = Filler(filled).from_overall(Y)
     candidates = graph_neighbors(filled, _CANDIDATES).indices
     for _ in range(_ROUNDS):
-        filled = Filler(filled).from_neighbors(filled, gaps, candidates)
+        filled = Filler(filled).from_neighbors(Y, candidates)
     return filled

@@ -8,6 +8,7 @@ import numpy as np
 from lpp_gplvm.gp.arrays import Array, Indices, Mask, blocks, row_dots
 from lpp_gplvm.gp.curvature import gauss_newton
 from lpp_gplvm.gp.optimize import descend_rows
+from lpp_gplvm.gp.solvers.base import Prediction
 from lpp_gplvm.gp.threads import in_parallel
 from lpp_gplvm.models.atlas import Atlas
 from lpp_gplvm.models.denoiser import denoised
@@ -89,18 +90,20 @@ class Placer:
         residual /= -spread[:, None]
         return (counts * np.log(spread) + error) / 2, residual, (counts - error) / (2 * spread)
 
-    def objective(self, rows: Indices, X: Array) -> tuple[Array, Array]:
-        mean, variance, pullback = self.atlas.posterior.at(X)
+    def objective(
+        self, rows: Indices, X: Array, known: Prediction | None = None
+    ) -> tuple[Array, Array]:
+        mean, variance, pullback = known or self.atlas.posterior.at(X)
         value, dmean, dvariance = self._misfit(rows, mean, variance)
         cost, gradient, _ = self.prior(rows, X)
         return value + cost, pullback(dmean, dvariance) + gradient
 
-    def covariance(self, rows: Indices, X: Array) -> Array:
+    def covariance(self, rows: Indices, X: Array, known: Prediction | None = None) -> Array:
         """Laplace's approximation (JᵀJ/s² + prior's curvature)⁻¹, no wider than the map."""
         posterior, identity = self.atlas.posterior, np.eye(X.shape[1])
         if self.placement == "projection":
             return np.tile(self.tau2 * identity, (len(X), 1, 1))
-        mean, variance, _ = posterior.at(X)
+        mean, variance, _ = known or posterior.at(X)
         observed = None if self.observed is None else self.observed[rows]
         hessian = gauss_newton(posterior, X, mean, observed)
         hessian /= (variance + self.atlas.noise)[:, None, None]
@@ -135,11 +138,12 @@ class Placer:
         X, values = starts.reshape(-1, q), np.empty(n * few)
 
         def refine(batch: Indices) -> None:
-            rows = batch // few
+            rows, first = batch // few, self.atlas.posterior.at(X[batch])
             X[batch], values[batch] = descend_rows(
                 lambda active, points: self.objective(rows[active], points),
                 X[batch],
-                self.covariance(rows, X[batch]),
+                self.objective(rows, X[batch], first),
+                self.covariance(rows, X[batch], first),
                 _STEPS,
             )
 

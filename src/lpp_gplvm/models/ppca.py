@@ -9,8 +9,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from lpp_gplvm.gp.arrays import Array, row_dots
 from lpp_gplvm.gp.blas import matmul
-from lpp_gplvm.gp.linear import Conditional, principal_axes
-from lpp_gplvm.gp.threads import serial_blas
+from lpp_gplvm.gp.conditional import conditioned
+from lpp_gplvm.gp.linear import principal_axes
 from lpp_gplvm.models.base import Reducer
 from lpp_gplvm.models.inputs import checked_rows
 
@@ -88,9 +88,6 @@ class PPCA(Reducer):
     def impute(self, X: Any) -> Any:
         """X with each NaN replaced by its mean given the rest of the row."""
         check_is_fitted(self)
-        rows = checked_rows(self, X, fitting=False, allow_nan=True).copy()
-        with serial_blas():
-            for row, gaps in zip(rows, np.isnan(rows), strict=True):
-                given = Conditional(row - self.mean_, ~gaps, self.components_, self.noise_variance_)
-                row[gaps] = self.mean_[gaps] + given.mean
-        return self._labelled_like(X, rows)
+        rows = checked_rows(self, X, fitting=False, allow_nan=True)
+        gaussian = self.mean_, self.components_, self.noise_variance_
+        return self._labelled_like(X, conditioned(rows, lambda _: gaussian)[0])

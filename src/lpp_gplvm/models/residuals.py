@@ -7,20 +7,19 @@ most of what its observed entries say about its missing ones.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from lpp_gplvm.gp.arrays import Array, Indices, blocks, row_dots
+from lpp_gplvm.gp.arrays import Array, Indices, row_dots
 from lpp_gplvm.gp.blas import matmul
-from lpp_gplvm.gp.linear import Conditional, principal_axes
-from lpp_gplvm.gp.threads import in_parallel
-from lpp_gplvm.locality.neighbors import nearest_neighbors
+from lpp_gplvm.gp.conditional import conditioned
+from lpp_gplvm.gp.linear import principal_axes
+from lpp_gplvm.locality.neighbors import nearest_neighbors, reranked
 from lpp_gplvm.models.atlas import Atlas
 from lpp_gplvm.models.decoder import coverage_factor
+from lpp_gplvm.models.gaps import scatter, with_shared
 from lpp_gplvm.models.placement import Placer
-
-Result = TypeVar("Result")
 
 _DENSE_UP_TO = 1000  # Columns; beyond, the overall covariance has low rank.
 _LOW_RANK = 150
@@ -103,45 +102,33 @@ class ResidualModel:
         """m at each row's place X, and the training rows most like the row."""
         axes, trust = self._overall[:2]
         mean = matmul(matmul(self.atlas.posterior.predict(X)[0], axes.T) * trust, axes)
-        filler = self.atlas.filler
-        filled = filler.fill(Y)
-        near = nearest_neighbors(filler.rows, max(_GRID[2]), filled).indices
-        return mean, filler.ranked(filled, np.isnan(Y), near)
+        near = nearest_neighbors(self.atlas.rows, max(_GRID[2]), self.atlas.filler.fill(Y)).indices
+        return mean, reranked(self.atlas.rows, Y, near)
 
     @cached_property
     def _covariance(self) -> Array | None:
         factors = self._overall.factors
         return matmul(factors.T, factors) if factors.shape[1] <= _DENSE_UP_TO else None
 
-    def _each(
-        self,
-        Y: Array,
-        surroundings: tuple[Array, Indices],
-        blend: Blend,
-        read: Callable[[Conditional], Result],
-    ) -> list[Result]:
-        """`read` of each row's Gaussian given its observed entries."""
+    def _conditioned(
+        self, Y: Array, surroundings: tuple[Array, Indices], blend: Blend, with_variance: bool
+    ) -> tuple[Array, Array]:
+        """Y filled from each row's Gaussian, and the variances if asked for."""
         mean, near = surroundings[0], surroundings[1][:, : blend.n_local]
         overall, rest = self._overall, 1 - blend.share
         S = None if self._covariance is None else rest * self._covariance
-        shared = np.sqrt(rest) * overall.factors[: None if S is None else 0]
+        shared = np.sqrt(rest) * overall.factors
         weights = 1 / (np.arange(near.shape[1]) + 3 + blend.n_local / 40)
         weights /= weights.sum()
-        roots = np.sqrt(blend.share * weights)[:, None]
         ridge = blend.ridge * overall.total + rest * overall.left
 
-        def one(i: int) -> Result:
-            local, gaps = self.atlas.rows[near[i]], np.isnan(Y[i])
-            centre = mean[i] if self.use_map else weights @ local
-            factors = np.vstack([shared, roots * (local - centre)])
-            given = Conditional(Y[i] - centre, ~gaps, factors, ridge, S)
-            given.mean += centre[gaps]
-            return read(given)
+        def gaussians(rows: Indices) -> tuple[Array, Array, float]:
+            centres = mean[rows] if self.use_map else None
+            centres, local = scatter(self.atlas.rows[near[rows]], weights, centres)
+            local *= np.sqrt(blend.share)
+            return centres, with_shared(local, shared) if S is None else local, ridge
 
-        # Narrow rows spend their time in Python, where threads only wait for each other.
-        batches = blocks(len(Y), 8 if Y.shape[1] > 100 else len(Y))
-        parts = in_parallel(lambda batch: [one(i) for i in range(batch.start, batch.stop)], batches)
-        return [result for part in parts for result in part]
+        return conditioned(Y, gaussians, S, with_variance)
 
     @cached_property
     def _tuned(self) -> tuple[Blend, Array]:
@@ -153,18 +140,17 @@ class ResidualModel:
         rows, gaps = rows[repeated], gaps[repeated]
         draws = np.where(gaps, np.inf, np.random.default_rng(0).random(rows.shape))
         hidden = (draws < _TRIAL_HIDDEN) & (draws > draws.min(axis=1, keepdims=True))
-        Y, scored = np.where(gaps | hidden, np.nan, rows), hidden[gaps | hidden]
+        Y = np.where(gaps | hidden, np.nan, rows)
         trial = ResidualModel(rest, self.placement, self.use_map)
         surroundings = trial._surroundings(Y, Placer(rest, Y, self.placement).positions())
 
         @cache
         def errors(blend: Blend) -> Array:
-            means = trial._each(Y, surroundings, blend, lambda given: given.mean)
-            return np.asarray(rows[hidden] - np.concatenate(means)[scored])
+            return np.asarray((rows - trial._conditioned(Y, surroundings, blend, False)[0])[hidden])
 
         best = _downhill(lambda blend: float(np.abs(errors(blend)).sum()), Blend(0.1, 0.35, 100))
-        variances = np.concatenate(trial._each(Y, surroundings, best, Conditional.variance))
-        scaled, columns = np.abs(errors(best)) / np.sqrt(variances[scored]), np.nonzero(hidden)[1]
+        variances = trial._conditioned(Y, surroundings, best, True)[1]
+        scaled, columns = np.abs(errors(best)) / np.sqrt(variances[hidden]), np.nonzero(hidden)[1]
         # Columns with few trials lean on the average of all.
         typical = (scaled.sum() + 1) / (len(scaled) + 1)
         sizes = np.bincount(columns, scaled, Y.shape[1]) + _PRIOR_TRIALS * typical
@@ -173,11 +159,7 @@ class ResidualModel:
 
     def fill(self, Y: Array, X: Array, with_deviations: bool) -> tuple[Array, Array]:
         """The mean and deviation of Y's NaN entries, in row order, for rows placed at X."""
-        blend, factors = self._tuned
-
-        def read(given: Conditional) -> tuple[Array, Array]:
-            return given.mean, given.variance() if with_deviations else np.zeros(len(given.mean))
-
-        means, variances = zip(*self._each(Y, self._surroundings(Y, X), blend, read), strict=True)
-        deviations = factors[np.nonzero(np.isnan(Y))[1]] * np.sqrt(np.concatenate(variances))
-        return np.concatenate(means), deviations
+        (blend, factors), gaps = self._tuned, np.isnan(Y)
+        filled, variances = self._conditioned(Y, self._surroundings(Y, X), blend, with_deviations)
+        deviations = factors * np.sqrt(variances) if with_deviations else np.zeros(Y.shape)
+        return filled[gaps], deviations[gaps]

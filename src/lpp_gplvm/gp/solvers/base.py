@@ -63,6 +63,10 @@ class Posterior(ABC):
     def at(self, X: Array) -> Prediction:
         """Predict at one block of inputs; fastest when they lie close together."""
 
+    def mean_at(self, X: Array) -> Array:
+        """`at(X).mean`, which a solver may know a shorter way to."""
+        return self.at(X).mean
+
     def batches(self, X: Array) -> list[np.ndarray]:
         """Row indices of X in blocks that suit `at`."""
         order = np.arange(len(X))

@@ -116,6 +116,13 @@ class ExactPosterior(Posterior):
                 groups.append((rows, slice(int(first), int(last))))
         return groups
 
+    def mean_at(self, X: Array) -> Array:
+        mean = np.zeros((len(X), self._weights.shape[1]))
+        for rows, near in self._slabs(X):
+            k = self.process.kernel.cross(X[rows], self._X[near])
+            mean[rows] = blas.matmul(k, self._weights[near])
+        return mean
+
     def at(self, X: Array) -> Prediction:
         kernel, inverse = self.process.kernel, self._inverse.matrix
         mean, variance = np.zeros((len(X), self._weights.shape[1])), kernel.diag(X)

@@ -5,6 +5,7 @@ per node of a square lattice and S × S non-zeros in a row. Only nodes near a po
 space and far outliers cost nothing.
 """
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -26,12 +27,13 @@ from lpp_gplvm.gp.solvers.base import (
     Process,
     Solver,
 )
-from lpp_gplvm.gp.threads import in_parallel
+from lpp_gplvm.gp.threads import in_parallel, serial_blas
 
 # For each stencil size, the spacing in lengthscales that balances aliasing against truncation.
 SPACING = {6: 0.85, 8: 0.72, 10: 0.62, 12: 0.56}
 _ROW = 1 << 30  # A node's key is row · _ROW + column.
-_PARALLEL_FROM = 4000
+_PARALLEL_FROM = 4000  # Points.
+_THREADED_FROM = 1e10  # Operations on the band.
 
 
 def _distinct(keys: Indices) -> Indices:
@@ -104,7 +106,8 @@ class LatticePosterior(Posterior):
         self.cells = cells = self._cells(process.X)
         self._keys = cells.node_keys()
         self.nodes = cells.own_nodes(self._keys)
-        self.inverse = A = Envelope(cells.band_ends(self._keys))
+        ends = cells.band_ends(self._keys)
+        self.inverse = A = Envelope(ends)
         self.weights = np.zeros((len(self._keys), process.Y.shape[1]))
         Y, value = np.require(process.Y, float, ["C", "W"]), cells.features[0]
 
@@ -115,9 +118,11 @@ class LatticePosterior(Posterior):
         for shares in self._rounds_without_shared_nodes():
             in_parallel(add, shares)
         A.diagonal[:] += self.ridge
-        self.log_determinant = A.factorise()
-        A.solve(self.weights)
-        A.invert()
+        # BLAS's threads spin on after their work, which slows the loops over points that follow.
+        with serial_blas() if envelope.flops(ends) < _THREADED_FROM else nullcontext():
+            self.log_determinant = A.factorise()
+            A.solve(self.weights)
+            A.invert()
 
     def _rounds_without_shared_nodes(self) -> list[list[slice]]:
         """Two halves that threads can add at once, then the seam of cells between them."""
