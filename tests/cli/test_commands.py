@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 import lpp_gplvm
 from lpp_gplvm.cli.fit import OUTPUTS
 from lpp_gplvm.cli.main import main
-from lpp_gplvm.data.tables.scaling import Scaling
+from lpp_gplvm.data.tables.scaling import ColumnScaling
 
 FEATURES = ["a $x_1$", "b", "c", "d"]
 AXES = ["map_1", "map_2"]
@@ -47,7 +47,7 @@ def read(path):
 
 def load(folder):
     model = lpp_gplvm.load(folder / "map.model")
-    return model, Scaling.from_dict(model.metadata_["table"]["scaling"])
+    return model, ColumnScaling.from_dict(model.metadata_["table"]["scaling"])
 
 
 def files_here():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 
-from lpp_gplvm.data.tables.scaling import Scaling
+from lpp_gplvm.data.tables.scaling import ColumnScaling
 from lpp_gplvm.plots.page import writer
 from lpp_gplvm.plots.page.writer import write_map_page
 
@@ -93,7 +93,7 @@ def greys(page, canvas):
 @pytest.mark.parametrize("dimensions", [1, 2, 3])
 def test_any_place_decodes_in_the_users_units(show, dimensions):
     model = Waves(ring(12, dimensions), 3)
-    scaling = Scaling("columns", np.array([0, 100, -5.0]), np.array([1, 20, 0.1]))
+    scaling = ColumnScaling("columns", np.array([0, 100, -5.0]), np.array([1, 20, 0.1]))
     values = scaling.invert(model.inverse_transform(model.embedding_))
     page = show(model, values=values, scaling=scaling)
     point_at(page, 1.3, -0.7)

@@ -98,6 +98,9 @@ REFUSED = {
     "totals": (CLEAN + "Total,,12599.75,0.05,3068\n", "row 8 holds the totals"),
     "row without values": (CLEAN + "g,red,,NA,\n", "row 8 has no number"),
     "twin columns": (CLEAN.replace("acid", "mass"), "columns 3 and 4 are both called 'mass'"),
+    "unclosed quote": ('a,b,note\n1,2,x\n3,5,"big\n4,1,y\n', "row 3 opens a quote"),
+    "two unclosed quotes": ('a,b,note\n1,2,"big\n3,5,x\n4,1,"small\n', "row 2 opens a quote"),
+    "codes beside commas": ("plot;a\n1.1;1,324\n1.2;6,856\n", "could stand for decimals or"),
     "ambiguous mark": ("a;b\n1,234;7\n5,678;3\n", "'5,678' could stand for decimals or"),
     "word in a first row": ("1,x,3\n7,5,2\n4,9,6\n", "row 1 could be a header or data"),
     "wavelengths": ("400,410,420\n" + "1,3,2\n5,1,4\n" * 4, "row 1 could be a header or data"),
@@ -133,12 +136,40 @@ def test_without_a_header_no_row_is_lost(read):
     assert (table.ids, table.labels, table.has_header) == (IDS, LABELS, False)
 
 
+def test_a_sparse_first_row_is_data_unless_a_header_follows(read):
+    text = "s0,1.5,,,\ns1,2.5,7,3,1\ns2,0.5,2,9,4\ns3,1.5,4,1,8\n"
+    assert read(text).ids == ["s0", "s1", "s2", "s3"]
+    assert read(text.replace("s0", "Rows:")).ids == ["s1", "s2", "s3"]
+
+
+def test_only_features_settle_the_decimal_mark(read):
+    with pytest.raises(ValueError, match="could stand for decimals or"):
+        read("plot\ta\n1.1\t1,324\n1.2\t6,856\n", id_column="Plot")
+
+
+def test_unused_numbers_get_the_decimal_point_that_features_are_written_with(read):
+    assert read(GERMAN, features=["mass"]).columns["acid"][:3] == ["-2.325", "0.5", ""]
+
+
+def test_an_empty_row_among_the_data_is_reported(read):
+    assert read(CLEAN + "\n\n").notes == read(CLEAN).notes
+    assert "the first being row 4" in read(CLEAN.replace("\nc,", "\n,,,,\nc,")).notes[0]
+
+
+def test_sorting_by_a_measurement_keeps_it(read):
+    prices = np.sort(np.random.default_rng(0).integers(90_000, 900_000, 30))
+    frame = pd.DataFrame({"price": prices, "x": np.sin(prices)})
+    assert read(frame.to_csv(index=False)).features == ["price", "x"]
+
+
 def test_numbered_columns_from_pandas_are_a_header(read):
     np.testing.assert_array_equal(read(pd.DataFrame(VALUES).to_csv()).values, VALUES)
 
 
 @pytest.mark.parametrize(
-    "counter", [np.arange(12), np.arange(12)[::-1], np.arange(12) ** 2], ids=str
+    "counter",
+    [np.arange(12), np.arange(12)[::-1], np.arange(12) ** 2, [0, None, *range(2, 12)]],
+    ids=str,
 )
 def test_a_counter_is_a_feature_only_on_request(read, counter):
     frame = pd.DataFrame({"x": np.sin(np.arange(12)), "case": counter, "y": [3, 1, 2] * 4})
@@ -192,6 +223,12 @@ def test_workbook_with_two_tables_asks_which(tmp_path):
 def test_parquet_with_an_index_and_categories(tmp_path):
     FRAME.astype({"kind": "category"}).set_index("name").to_parquet(tmp_path / "t.parquet")
     assert_is_the_clean_table(read_table(tmp_path / "t.parquet", label="kind"))
+
+
+def test_parquet_keeps_an_evenly_spaced_index(tmp_path):
+    FRAME[FEATURES][1::2].to_parquet(tmp_path / "t.parquet")
+    table = read_table(tmp_path / "t.parquet")
+    assert (table.ids, table.features) == (["1", "3", "5"], FEATURES)
 
 
 def test_numpy_arrays_images_and_archives(tmp_path):

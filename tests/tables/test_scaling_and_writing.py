@@ -7,7 +7,7 @@ import pytest
 from sklearn.preprocessing import StandardScaler
 
 from lpp_gplvm.data.tables.reader import read_table
-from lpp_gplvm.data.tables.scaling import Scaling
+from lpp_gplvm.data.tables.scaling import ColumnScaling
 from lpp_gplvm.data.tables.writer import write_csv
 
 
@@ -19,15 +19,21 @@ def values():
 
 
 def test_column_scaling_agrees_with_scikit_learn_after_storage(values):
-    stored = json.dumps(Scaling.fit(values, "columns").to_dict())
-    scaling = Scaling.from_dict(json.loads(stored))
+    stored = json.dumps(ColumnScaling.fit(values, "columns").to_dict())
+    scaling = ColumnScaling.from_dict(json.loads(stored))
     expected = StandardScaler().fit_transform(values)
     np.testing.assert_allclose(scaling.apply(values), expected, atol=1e-12)
     np.testing.assert_allclose(scaling.invert(expected), values)
 
 
+def test_one_mistyped_cell_does_not_set_its_columns_scale(values):
+    values[0, 1], values[:2, 3] = 9999, 0.2
+    expected = StandardScaler().fit(np.where(values == 9999, np.nan, values))
+    np.testing.assert_allclose(ColumnScaling.fit(values, "columns").scale, expected.scale_)
+
+
 def test_global_scaling_keeps_the_columns_proportions(values):
-    variances = np.nanvar(Scaling.fit(values, "global").apply(values), axis=0)
+    variances = np.nanvar(ColumnScaling.fit(values, "global").apply(values), axis=0)
     assert variances.mean() == pytest.approx(1)
     assert variances[2] / variances[1] == pytest.approx(
         values[:, 2].var() / np.nanvar(values[:, 1])

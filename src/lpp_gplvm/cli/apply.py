@@ -11,7 +11,7 @@ import lpp_gplvm
 from lpp_gplvm.cli.output import places_frame, staged
 from lpp_gplvm.cli.recipe import MODEL_NAME, Recipe
 from lpp_gplvm.data.tables.reader import Table
-from lpp_gplvm.data.tables.scaling import Floats, Scaling
+from lpp_gplvm.data.tables.scaling import ColumnScaling, Floats
 from lpp_gplvm.data.tables.writer import write_csv
 
 
@@ -48,7 +48,7 @@ def _csv_files(*paths: Path | None) -> list[Path]:
     return given
 
 
-def _load(options: Namespace) -> tuple[Any, Table, Scaling]:
+def _load(options: Namespace) -> tuple[Any, Table, ColumnScaling]:
     path = options.model / MODEL_NAME if options.model.is_dir() else options.model
     path.stat()
     model = lpp_gplvm.load(path)

@@ -12,7 +12,7 @@ from lpp_gplvm.cli.output import places_frame, staged
 from lpp_gplvm.cli.recipe import MODEL_NAME, Recipe, read_as_asked
 from lpp_gplvm.data.tables.reader import Table
 from lpp_gplvm.data.tables.roles import abridge
-from lpp_gplvm.data.tables.scaling import Scaling
+from lpp_gplvm.data.tables.scaling import ColumnScaling
 from lpp_gplvm.data.tables.writer import write_csv
 
 OUTPUTS = (MODEL_NAME, "embedding.csv", "scores.csv", "map.png", "map.pdf", "map.html")
@@ -23,7 +23,7 @@ def fit(options: Namespace) -> None:
     with staged([options.out / name for name in OUTPUTS], options.overwrite) as scratch:
         model_path, embedding_path, scores_path, *figure_paths, page_path = scratch
         table = _read(options)
-        scaling = Scaling.fit(table.values, options.scale or table.default_scale)
+        scaling = ColumnScaling.fit(table.values, options.scale or table.default_scale)
         print(*table.describe(), f"scale: {scaling.mode} ({_SCALES[scaling.mode]})", sep="\n")
 
         # Slow to import, so a mistake in the table is reported first.

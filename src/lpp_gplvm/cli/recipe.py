@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from lpp_gplvm.data.tables.reader import Table, read_table
-from lpp_gplvm.data.tables.scaling import Scaling
+from lpp_gplvm.data.tables.scaling import ColumnScaling
 
 MODEL_NAME = "map.model"
 
@@ -29,10 +29,10 @@ class Recipe:
     id_column: str | None
     has_header: bool
     column_count: int
-    scaling: Scaling
+    scaling: ColumnScaling
 
     @classmethod
-    def of(cls, table: Table, scaling: Scaling) -> Self:
+    def of(cls, table: Table, scaling: ColumnScaling) -> Self:
         id_column = table.id_name if table.id_name in table.columns else None
         return cls(
             table.features,
@@ -50,7 +50,7 @@ class Recipe:
     def from_metadata(cls, metadata: Any, path: Path) -> Self:
         try:
             stored = metadata["table"]
-            return cls(**{**stored, "scaling": Scaling.from_dict(stored["scaling"])})
+            return cls(**{**stored, "scaling": ColumnScaling.from_dict(stored["scaling"])})
         except (KeyError, TypeError) as error:
             raise ValueError(
                 f"{path} does not come from `lpp-gplvm fit`, so its columns are unknown; "

@@ -6,7 +6,7 @@ import numpy as np
 
 from lpp_gplvm.data.archive import Archive
 from lpp_gplvm.data.dataset import Array, Dataset
-from lpp_gplvm.data.tables.scaling import Scaling
+from lpp_gplvm.data.tables.scaling import ColumnScaling
 
 DEFAULT_TRAIN = 1000
 
@@ -30,8 +30,8 @@ class Split(Archive):
     image_shape: Array | None = None
 
     @property
-    def scaling(self) -> Scaling:
-        return Scaling(self.mode, self.offset, self.scale)
+    def scaling(self) -> ColumnScaling:
+        return ColumnScaling(self.mode, self.offset, self.scale)
 
     def parts(self, rows: Array) -> tuple[Array, Array]:
         """The training and the held-out part of anything with an entry for each row."""
@@ -70,11 +70,11 @@ def make_split(
     values, features, image_shape = dataset.values[rows], dataset.features, dataset.image_shape
     mode = dataset.scale
     if components is not None:
-        scaled = Scaling.fit(values[:count], mode).apply(values)
+        scaled = ColumnScaling.fit(values[:count], mode).apply(values)
         values = _principal_components(scaled, count, components)
         features, image_shape, mode = None, None, "global"
     hidden = random_gaps(values.shape, hide, generator) if hide else None
-    scaling = Scaling.fit(_conceal(values, hidden)[:count], mode)
+    scaling = ColumnScaling.fit(_conceal(values, hidden)[:count], mode)
     return Split(
         values=values,
         labels=dataset.labels[rows],

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from python_calamine import CalamineWorkbook
 
 from lpp_gplvm.data.tables.cells import clean, find_decimal_mark
-from lpp_gplvm.data.tables.layout import SAMPLE_COLUMNS, SAMPLE_ROWS, find_layout
+from lpp_gplvm.data.tables.layout import SAMPLE_ROWS, find_layout
 from lpp_gplvm.data.tables.sheet import Options, Sheet, check_bytes, check_shape
 
 
@@ -64,10 +64,8 @@ def read_workbook(path: Path, options: Options) -> Sheet:
     head = [[clean(cell) for cell in row] for row in rows[:SAMPLE_ROWS]]
     layout = find_layout(head, sheets[name].width, options)
     body = rows[layout.body_start :]
-    typed = (cell for row in body[:SAMPLE_ROWS] for cell in row[:SAMPLE_COLUMNS])
-    decimal = options.decimal or find_decimal_mark(
-        (cell.strip() for cell in typed if isinstance(cell, str)), comma_is_likely=False
-    )
+    typed = layout.feature_cells(rows, options)
+    decimal = options.decimal or find_decimal_mark(typed, comma_is_likely=False)
     columns = [_workbook_column(cells, decimal or ".") for cells in zip(*body, strict=True)]
     notes = [f"read the sheet {name!r}"] if len(sheets) > 1 else []
     row_numbers = layout.body_start + 1 + np.arange(len(body))
@@ -91,6 +89,18 @@ def _numbers_or_strings(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return column.cast(pa.string())
 
 
+def _with_index(table: pa.Table) -> tuple[pa.Table, list[str]]:
+    """The table and its pandas index's columns. An evenly spaced index is only in the metadata."""
+    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    if not index or isinstance(index[0], str):
+        return table, index
+    name, numbers = index[0]["name"], range(*map(index[0].get, ("start", "stop", "step")))
+    if len(numbers) != len(table) or (not name and numbers == range(len(table))):
+        return table, []
+    name = name or "__index_level_0__"
+    return table.add_column(0, name, pa.array(numbers)), [name]
+
+
 def read_parquet(path: Path, options: Options) -> Sheet:
     import pyarrow.parquet
 
@@ -101,9 +111,9 @@ def read_parquet(path: Path, options: Options) -> Sheet:
         with _parsing("a Parquet file"):
             table = file.read()
             table.validate(full=True)
+            table, index = _with_index(table)
             columns = [_numbers_or_strings(column) for column in table.columns]
             names = table.column_names
-            index = (table.schema.pandas_metadata or {}).get("index_columns", [])
     header = ["" if name.startswith("__index_level_") else clean(name) for name in names]
     annotations = frozenset(at for at, name in enumerate(names) if name in index)
     return Sheet(header, columns, 1 + np.arange(table.num_rows), annotations=annotations)

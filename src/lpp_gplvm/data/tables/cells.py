@@ -54,21 +54,23 @@ def is_word(cell: str) -> bool:
 def find_decimal_mark(cells: Iterable[str], comma_is_likely: bool) -> str | None:
     """The mark that most cells demand, or None if none does."""
     votes = {".": 0, ",": 0}
-    undecided = None
+    undecided, shows_both = None, False
     for cell in cells:
         fits = [mark for mark in votes if _NUMBER[mark].fullmatch(cell)]
         if len(fits) == 1:
             votes[fits[0]] += 1
+            shows_both |= "," in cell and "." in cell
         elif fits and ("," in cell or ("." in cell and comma_is_likely)):
             undecided = cell
-    if any(votes.values()):
-        return max(votes, key=votes.__getitem__)
-    if undecided:
+    mark = max(votes, key=votes.__getitem__) if any(votes.values()) else None
+    # Between semicolons, codes such as 1.1 are no proof that 1,324 is in the thousands.
+    doubted = mark == "." and comma_is_likely and not shows_both and "," in (undecided or "")
+    if undecided and (mark is None or doubted):
         raise ValueError(
             f"the mark in {undecided!r} could stand for decimals or for thousands; "
             "set the decimal option to '.' or ','"
         )
-    return None
+    return mark
 
 
 def parse_numbers(

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from lpp_gplvm.data.tables.cells import clean, find_decimal_mark, is_number
-from lpp_gplvm.data.tables.layout import SAMPLE_COLUMNS, SAMPLE_ROWS, find_layout
+from lpp_gplvm.data.tables.layout import SAMPLE_ROWS, find_layout
 from lpp_gplvm.data.tables.sheet import Options, Sheet, check_shape
 
 # On a tie the earlier one wins: "1,5;2,5" holds two numbers whichever way it is split.
@@ -47,15 +47,27 @@ def read_delimited(path: Path, options: Options) -> Sheet:
     check_shape(text.count("\n"), width)
     rows = [[cell.strip() for cell in row] for row in rows]
     layout = find_layout(rows, width, options)
-    sample = (cell for row in rows[layout.body_start :] for cell in row[:SAMPLE_COLUMNS])
+    sample = layout.feature_cells(rows, options)
     decimal = options.decimal or find_decimal_mark(sample, comma_is_likely=separator == ";")
 
     body = text[sum(map(len, lines[: line_ends[layout.body_start]])) :].encode()
     columns, blank_rows = _parse(body, separator, width, layout.body_start)
     count = len(columns[0]) + len(blank_rows)
+    if b'"' in body and count < body.count(b"\n") + (not body.endswith(b"\n")):
+        _check_quotes(body.decode(), separator, layout.body_start)
     row_numbers = np.setdiff1d(layout.body_start + 1 + np.arange(count), blank_rows)
     header = layout.header and [clean(name) for name in layout.header]
     return Sheet(header, columns, row_numbers, decimal, layout.notes)
+
+
+def _check_quotes(body: str, separator: str, rows_above: int) -> None:
+    """Arrow lets a quote that is never closed swallow the rows below it."""
+    row = rows_above + 1
+    try:
+        for _ in csv.reader(io.StringIO(body), delimiter=separator, strict=True):
+            row += 1
+    except csv.Error as error:
+        raise ValueError(f'row {row} opens a quote (") that does not close its cell') from error
 
 
 def _first_lines(text: str) -> list[str]:

@@ -1,11 +1,14 @@
 """Where the table starts in a file that people have edited, and whether it has a header."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lpp_gplvm.data.tables.cells import is_number, is_word
+from lpp_gplvm.data.tables.cells import clean, is_number, is_word
 from lpp_gplvm.data.tables.sheet import Options
 
 SAMPLE_ROWS = 100
@@ -20,6 +23,16 @@ class Layout:
     header: list[str] | None
     body_start: int
     notes: list[str]
+
+    def feature_cells(self, rows: Sequence[Sequence[Any]], options: Options) -> Iterator[str]:
+        """A sample of the body's text, without the columns that the user gave another role."""
+        names = dict(enumerate(clean(name).casefold() for name in self.header or ()))
+        kept = [
+            options.not_features.isdisjoint({names.get(at), str(at + 1)})
+            for at in range(SAMPLE_COLUMNS)
+        ]
+        for row in rows[self.body_start : self.body_start + SAMPLE_ROWS]:
+            yield from (cell.strip() for cell in compress(row, kept) if isinstance(cell, str))
 
 
 def find_layout(rows: Rows, width: int, options: Options) -> Layout:
@@ -36,11 +49,13 @@ def find_layout(rows: Rows, width: int, options: Options) -> Layout:
         ),
         next(index for index, count in enumerate(filled) if count),
     )
-    notes = [f"skipped what stands above row {start + 1}"] if any(filled[:start]) else []
     has_header = options.header
     if has_header is None:
         below = [row for row in rows[start + 1 :] if any(row)]
         has_header = _is_header(rows[start], below, start + 1, options.expected_names)
+    while not has_header and start and _is_sparse_data(rows[start - 1], rows[start]):
+        start -= 1
+    notes = [f"skipped what stands above row {start + 1}"] if any(filled[:start]) else []
     if not has_header:
         return Layout(None, start, [*notes, "no header: columns go by their position"])
 
@@ -62,6 +77,13 @@ def _is_title(row: list[str], widest: int) -> bool:
     cells = [cell for cell in row if cell]
     is_key_and_value = len(cells) == 2 < widest <= len(row) and bool(row[0])
     return is_word(cells[0]) and (len(cells) <= widest / 2 or is_key_and_value)
+
+
+def _is_sparse_data(row: list[str], below: list[str]) -> bool:
+    """Whether what looked like a title is a row of data with most of its cells empty."""
+    if len(row) != len(below) or not any(map(is_number, row)) or row[0].endswith(":"):
+        return False
+    return all(is_word(lower) for cell, lower in zip(row, below, strict=True) if is_word(cell))
 
 
 def _is_header(row: list[str], below: Rows, row_number: int, expected: frozenset[str]) -> bool:

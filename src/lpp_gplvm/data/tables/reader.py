@@ -29,6 +29,8 @@ _READERS = {
 }
 # "None" and "-" are left out: they name classes, such as no treatment.
 _NO_LABEL = frozenset({"NA", "N/A", "#N/A", "NaN", "nan"})
+_UNWANTED = "not among the features"
+_TO_DECIMAL_POINT = str.maketrans(",", ".", ".")
 
 
 def read_table(
@@ -50,11 +52,10 @@ def read_table(
     row counters. The file may lack a label or ID column whose name is in `optional`.
     """
     path = Path(path)
-    expected = frozenset(
-        clean(name).casefold() for name in (label, id_column, *drop, *(features or ())) if name
-    )
+    others = _folded([label, id_column, *drop])
+    expected = others | _folded(features or ())
     try:
-        found = _read_sheet(path, Options(sheet, header, decimal, encoding, expected))
+        found = _read_sheet(path, Options(sheet, header, decimal, encoding, expected, others))
         finder = ColumnFinder(found)
         label_at, id_at = (
             finder.find(name, role)
@@ -67,6 +68,10 @@ def read_table(
         return _build_table(found, label_at, id_at, dropped, wanted)
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{path}: {' '.join(str(error).split())}") from error
+
+
+def _folded(names: Sequence[str | None]) -> frozenset[str]:
+    return frozenset(clean(name).casefold() for name in names if name)
 
 
 def _read_sheet(path: Path, options: Options) -> Sheet:
@@ -91,6 +96,8 @@ def _read_sheet(path: Path, options: Options) -> Sheet:
         raise ValueError("it has no rows of data")
     if not blank.any():
         return sheet
+    if len(inner := sheet.row_numbers[blank & (np.cumsum(~blank) < np.sum(~blank))]):
+        sheet.notes.append(f"skipped {len(inner):,} empty row(s), the first being row {inner[0]}")
     kept = pa.array(~blank)
     columns = [column.filter(kept) for column in sheet.columns]
     return replace(sheet, columns=columns, row_numbers=sheet.row_numbers[~blank])
@@ -127,7 +134,7 @@ def _build_table(
             reasons[position] = reason
             id_candidates.append(position)
         elif wanted and position not in asked:
-            reasons[position] = "not among the features"
+            reasons[position] = _UNWANTED
         else:
             check_cells(sheet, position, parsed, words)
             numbers[position] = parsed
@@ -151,6 +158,10 @@ def _build_table(
         for at in range(len(sheet.columns))
         if at not in order and at not in unseen
     }
+    for at, reason in reasons.items():
+        # These numbers are written out again beside the features, which get decimal points.
+        if reason == _UNWANTED and sheet.decimal == ",":
+            text[at] = [cell.translate(_TO_DECIMAL_POINT) for cell in text[at]]
     check_rows(sheet, values, list(text.values()))
 
     columns: dict[str, int | list[str]] = {

@@ -68,6 +68,7 @@ def names_rows(sheet: Sheet, position: int, numbers: NDArray[np.float64]) -> str
     """Why a column of numbers identifies its rows instead of measuring them, if it does."""
     if position in sheet.annotations:
         return "kept apart from the data in the file"
+    numbers = numbers[~np.isnan(numbers)]
     if sheet.image_shape or not np.array_equal(numbers, np.round(numbers)):
         return None
     if position == 0 and sheet.is_unnamed(0):
@@ -75,10 +76,11 @@ def names_rows(sheet: Sheet, position: int, numbers: NDArray[np.float64]) -> str
     if _ID_NAME.fullmatch(sheet.name(position)):
         return "named like an ID"
     steps = np.diff(numbers)
-    if len(numbers) >= 3 and (steps == 1).all():
+    if len(numbers) == len(sheet.row_numbers) >= 3 and (steps == 1).all():
         return "a row counter"
     if len(numbers) >= _ROWS_TO_TRUST_ORDER and (
-        (steps > 0).all()
+        steps.min() == 1
+        or steps.min() == steps.max() > 0
         or (np.ptp(numbers) == len(steps) and len(np.unique(numbers)) == len(numbers))
     ):
         return "a row counter, sorted or with gaps"

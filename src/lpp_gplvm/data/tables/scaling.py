@@ -8,9 +8,24 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
+_FAR = 10.0
+
+
+def _without_far_values(values: NDArray[Any]) -> Floats:
+    """NaN for what is 10 times further from its column's median than the 99th percentile is.
+
+    One mistyped cell would otherwise set its column's scale, and so silence the column. Values at
+    the median do not count, or a column of mostly zeros would have no spread.
+    """
+    distances = np.abs(values - np.nanmedian(values, axis=0))
+    zeros, others = np.sum(distances == 0, axis=0), np.sum(distances > 0, axis=0)
+    ranks = zeros + 99 * (others - 1) // 100
+    typical = np.take_along_axis(np.sort(distances, axis=0), ranks[None], axis=0)
+    return np.where(distances > _FAR * typical, np.nan, values)
+
 
 @dataclass(frozen=True)
-class Scaling:
+class ColumnScaling:
     """The map y ↦ (y − offset) / scale, column by column."""
 
     mode: str
@@ -25,6 +40,8 @@ class Scaling:
         empty = np.isnan(values).all(axis=0)
         if empty.any():
             raise ValueError(f"feature {empty.argmax() + 1} has no value in any training row")
+        if mode == "columns":
+            values = _without_far_values(values)
         offset = np.asarray(np.nanmean(values, axis=0, dtype=np.float64))
         variance = np.nanvar(values, axis=0, dtype=np.float64)
         # A constant column's variance is rounding error, which must not be blown up to 1.

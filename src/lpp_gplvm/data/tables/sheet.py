@@ -38,6 +38,7 @@ class Options:
     decimal: str | None
     encoding: str
     expected_names: frozenset[str]
+    not_features: frozenset[str]
 
 
 @dataclass

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from plotly.offline import get_plotlyjs
 from scipy.spatial import KDTree
 
-from lpp_gplvm.data.tables.scaling import Floats, Scaling
+from lpp_gplvm.data.tables.scaling import ColumnScaling, Floats
 from lpp_gplvm.files import atomic_path
 from lpp_gplvm.plots.page.packing import pack
 from lpp_gplvm.plots.palette import UNLABELLED, colors
@@ -41,7 +41,7 @@ def write_map_page(
     ids: Sequence[str] | None = None,
     labels: Sequence[str] | None = None,
     image_shape: tuple[int, int] | None = None,
-    scaling: Scaling | None = None,
+    scaling: ColumnScaling | None = None,
 ) -> str:
     """Write the page, and return a sentence that says what it embeds.
 
