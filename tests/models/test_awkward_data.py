@@ -81,6 +81,15 @@ def test_extreme_distances_do_not_flatten_the_rest(case):
     assert trustworthiness(BASE[::2], X[:50:2]) > 0.85
 
 
+@pytest.mark.parametrize("model", [LATENT[3], LATENT[-1]], ids=str)
+def test_a_column_that_never_varied_moves_no_new_row_but_marks_it_novel(model):
+    model = clone(model).fit(CASES["constant columns"][:40])
+    usual = CASES["constant columns"][40:]
+    unusual = np.where(usual == 2.7, 1e4, usual)
+    np.testing.assert_array_equal(model.transform(unusual), model.transform(usual))
+    assert model.score_samples(unusual).max() < model.score_samples(usual).min()
+
+
 def test_a_huge_outlier_is_reported():
     with pytest.warns(UserWarning, match=r"1 row\(s\) lie over 10 times further out"):
         GPLVM(max_iter=1).fit(CASES["one huge outlier"])

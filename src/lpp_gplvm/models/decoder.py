@@ -14,11 +14,16 @@ _COVERAGE = 0.9
 _CALIBRATION_ROWS = 300
 
 
-def coverage_factor(errors: Array) -> float:
-    """The factor on error bars that puts 90% of these scaled errors in the 90% interval."""
+def coverage_factor(errors: Array, n_rows: int) -> float:
+    """The factor on error bars that puts 90% of new scaled errors in the 90% interval.
+
+    As in split conformal prediction, that takes the quantile 0.9 (n + 1)/n of those seen. A row's
+    errors go together, so n counts rows.
+    """
     if not len(errors):
         return 1.0
-    return max(float(np.quantile(np.abs(errors), _COVERAGE) / ndtri(0.5 + _COVERAGE / 2)), 1e-3)
+    level = min(_COVERAGE * (n_rows + 1) / n_rows, 0.99)
+    return max(float(np.quantile(np.abs(errors), level) / ndtri(0.5 + _COVERAGE / 2)), 1e-3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +52,7 @@ class Decoder:
         X = Placer(rest, np.where(gaps, np.nan, rows), self.placement).positions()
         mean, variance = rest.posterior.predict(X)
         errors = (rows - mean) / (shares * np.sqrt(variance + atlas.noise)[:, None])
-        return np.asarray(shares * coverage_factor(errors[~gaps & (squares > 1e-20)]))
+        return np.asarray(shares * coverage_factor(errors[~gaps & (squares > 1e-20)], len(rows)))
 
     def deviations(self, variance: Array) -> Array:
         """Each column's standard deviation at places with this posterior variance."""

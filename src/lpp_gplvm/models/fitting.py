@@ -108,7 +108,7 @@ class Fitter:
         return x, False
 
 
-def learn_decoder(process: Process, gaps: Mask | None, solver: str) -> Process:
+def learn_decoder(process: Process, solver: str) -> Process:
     """The process with hyperparameters that suit its data on a map that is now fixed.
 
     A few hyperparameters need only a sketch of the data: a patch of the map, and random

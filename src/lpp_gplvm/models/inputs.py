@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils.validation import validate_data
 
-from lpp_gplvm.gp.arrays import Array, Indices, blocks, require_memory, row_dots
+from lpp_gplvm.gp.arrays import Array, Indices, Mask, blocks, require_memory, row_dots
 
 Digests = NDArray[np.uint64]
 
@@ -93,12 +93,14 @@ class Scaling:
     """(y − mean) / scale with one scale for all columns, and a `radius` that far rows are held to.
 
     One row a million times further out than the rest would otherwise set the scale, and shrink all
-    the others to a point.
+    the others to a point. A column that was `constant` says nothing about where a row belongs, so
+    new rows are held to its value too.
     """
 
     mean: Array
     scale: float
     radius: float
+    constant: Mask
 
     @classmethod
     def of(cls, Y: Array) -> "Scaling":
@@ -118,12 +120,14 @@ class Scaling:
         offsets -= shift
         scale = float(np.sqrt(np.mean(_radii(offsets) ** 2)))
         radius = _OUTLIER_FACTOR * typical + np.sqrt(np.mean(shift**2))
-        return cls(centre + shift, scale, float(radius / scale))
+        constant = np.fmin.reduce(Y, axis=0) == np.fmax.reduce(Y, axis=0)
+        return cls(centre + shift, scale, float(radius / scale), constant)
 
     def forward(self, Y: Array, hold: bool = True) -> Array:
         scaled = Y - self.mean
         scaled /= self.scale
         if hold:
+            np.multiply(scaled, 0.0, out=scaled, where=self.constant)  # Gaps stay gaps.
             _pull_in(scaled, self.radius)
         return scaled
 

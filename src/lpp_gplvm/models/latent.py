@@ -49,7 +49,8 @@ class LatentModel(Reducer):
     embedding_ : (n_samples, n_components) the map. Equal rows share a point.
     kernel_, noise_ : the decoder's hyperparameters, for data centred and at unit variance.
     log_likelihood_ : log p(Y | map) under the decoder, for the distinct rows at that scale.
-    solver_ : the solver that gave `log_likelihood_`. From "inducing" it is a lower bound.
+    solver_ : the solver that gave `log_likelihood_`. From "inducing", or with gaps, that is a
+        lower bound.
     objective_ : the value at which descent stopped, priors included.
     n_iter_ : the number of steps taken.
     history_ : "seconds", "objective" and "neg_log_likelihood" after each step. Under the robust
@@ -80,7 +81,7 @@ class LatentModel(Reducer):
         if training.axes is not None:
             scores = replace(start, Y=training.denoised / training.denoised.std())
             X = fitter.run(scores, steps, priors).X
-            return learn_decoder(replace(start, X=X), training.gaps, self.solver)
+            return learn_decoder(replace(start, X=X), self.solver)
         if training.gaps is not None:
             return fitter.run(start, steps, priors, gaps=training.gaps)
         return replace(fitter.run(narrowed(start), steps, priors), Y=start.Y)

@@ -88,7 +88,7 @@ class LPPGPLVM(IncompleteDataModel):
     def _descend(self, training: Training, start: Process, fitter: Fitter, steps: int) -> Process:
         if self.prior == "robust":
             X = annealing.anneal(training, start, fitter, steps, self.prior_weight)
-            return learn_decoder(replace(start, X=X), training.gaps, self.solver)
+            return learn_decoder(replace(start, X=X), self.solver)
         prior: Prior
         if callable(self.prior):
             prior = training.adapted(self.prior, self.prior_weight)

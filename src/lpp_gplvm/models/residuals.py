@@ -155,7 +155,7 @@ class ResidualModel:
         typical = (scaled.sum() + 1) / (len(scaled) + 1)
         sizes = np.bincount(columns, scaled, Y.shape[1]) + _PRIOR_TRIALS * typical
         sizes /= hidden.sum(axis=0) + _PRIOR_TRIALS
-        return best, sizes * coverage_factor(scaled / sizes[columns])
+        return best, sizes * coverage_factor(scaled / sizes[columns], repeated[-1] + 1)
 
     def fill(self, Y: Array, X: Array, with_deviations: bool) -> tuple[Array, Array]:
         """The mean and deviation of Y's NaN entries, in row order, for rows placed at X."""
