@@ -1,3 +1,5 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 from scipy.optimize import rosen, rosen_der
@@ -64,3 +66,13 @@ def test_both_optimisers_find_rosenbrocks_minimum():
         1e-16,
     )
     np.testing.assert_allclose(X, 1.0, atol=1e-3)
+
+
+def test_descent_does_not_crawl_down_a_concave_slope():
+    def objective(x):
+        """A steep valley along x₁, whose floor is the flank of a wide bell."""
+        bell = 30 * np.exp(-(x[1] ** 2) / 50)
+        return 1e4 * x[0] ** 2 - bell, np.array([2e4 * x[0], bell * x[1] / 25])
+
+    *_, (x, _) = islice(descend(objective, np.array([1.0, 9.0]), lambda x: np.ones(2)), 60)
+    np.testing.assert_allclose(x, 0, atol=1e-3)

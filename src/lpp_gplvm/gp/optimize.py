@@ -15,6 +15,7 @@ Objective = Callable[[Array], tuple[float, Array]]
 _MEMORY = 12
 _HALVINGS = 12
 _REFRESH_EVERY = 10
+_MAX_REACH = 1e6
 _MAX_STEP = 2.0  # Per coordinate.
 
 
@@ -46,11 +47,11 @@ def descend(
     pairs: deque[tuple[Array, Array, float]] = deque(maxlen=_MEMORY)
     value, gradient = objective(x)
     yield x, value
-    steps = 0
+    steps, reach = 0, 1.0
     scales = preconditioner(x)
     while True:
         with serial_blas():  # Waking threads costs more than these short sums.
-            direction = _direction(gradient, pairs, scales)
+            direction = _direction(reach * gradient, pairs, scales)
         clipped = np.clip(direction, -_MAX_STEP, _MAX_STEP)
         # Clipping holds back a few wild points without slowing the rest, if it still descends.
         if ddot(gradient, clipped) < 0:
@@ -62,6 +63,7 @@ def descend(
             if not pairs:
                 return
             pairs.clear()
+            reach = 1.0
             continue
         step, value, new_gradient = found
         change = new_gradient - gradient
@@ -69,6 +71,10 @@ def descend(
             ddot(step, step) * ddot(change, change)
         ):
             pairs.append((step, change, curvature))
+            reach = 1.0
+        else:
+            # A concave slope gives no pair, and the old ones would dictate one tiny step for ever.
+            reach = min(4 * reach, _MAX_REACH)
         x, gradient, steps = x + step, new_gradient, steps + 1
         yield x, value
         if steps % _REFRESH_EVERY == 0:

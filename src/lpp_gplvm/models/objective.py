@@ -110,7 +110,9 @@ class MapObjective:
         for prior in self.priors:
             stiffness += getattr(prior, "stiffness", lambda X: 0.0)(process.X)
         if self.basis is not None:
-            stiffness = np.einsum("i,ij,ij->j", stiffness, self.basis, self.basis)
+            # Without a floor, directions that hardly move the map would take over every step.
+            floor = stiffness.mean()
+            stiffness = np.einsum("i,ij,ij->j", stiffness, self.basis, self.basis) + floor
         slopes = np.maximum(self._squash_slope(x), 0.5)
         scales = np.concatenate(
             [
