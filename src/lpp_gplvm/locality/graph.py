@@ -38,8 +38,11 @@ def rank_weights(ranked: Indices, sharpness: float) -> Graph:
     return normalised(_directed(ranked, np.arange(1.0, ranked.shape[1] + 1) ** -sharpness))
 
 
-def smoothed(Y: Array, W: Graph, share: float) -> Array:
+def smoothed(Y: Array, W: Graph, share: float, steps: int = 1) -> Array:
     """Each row moved `share` of the way to the weighted mean of its neighbours, if it has any."""
-    degrees = W.sum(axis=1)[:, None]
-    pull = (W @ Y - degrees * Y) / np.maximum(degrees, 1e-300)
-    return np.asarray(Y + share * pull)
+    degrees = W.sum(axis=1)
+    pull = sparse.diags_array(share / np.maximum(degrees, 1e-300)) @ W
+    move = sparse.csr_array(pull + sparse.diags_array(1 - share * (degrees > 0)))
+    for _ in range(steps):
+        Y = move @ Y
+    return Y

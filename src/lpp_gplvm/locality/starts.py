@@ -35,9 +35,8 @@ def graph_start(Y: Array, W: Graph, q: int, random: np.random.RandomState) -> Ar
     Stopping early keeps the parts of a disconnected graph where PCA puts them, and a trace of the
     principal components keeps each part from shrinking to a point.
     """
-    X = linear = pca_start(Y, q, random)
-    for _ in range(_DIFFUSION_STEPS):
-        X = smoothed(X, W, 0.5)
+    linear = pca_start(Y, q, random)
+    X = smoothed(linear, W, 0.5, _DIFFUSION_STEPS)
     X = X - X.mean(axis=0)
     X = X / max(float(X.std()), 1e-12) + 0.02 * linear
     return np.asarray(pca_start(X, q, random) + 1e-3 * random.standard_normal(X.shape))
