@@ -42,3 +42,11 @@ include: "workflow/rules/reference.smk"
 
 onstart:
     or_exit(lock_folder, OUT)
+
+
+onsuccess:
+    print(f"Done. Tables, figures and pages are in the folders of {OUT}/.", file=sys.stderr)
+
+
+onerror:
+    print("", *causes(OUT, STARTED), "", sep="\n", file=sys.stderr)

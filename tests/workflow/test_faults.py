@@ -84,7 +84,8 @@ def test_without_mirror_or_network_one_line_says_what_to_do(project):
             environment={"LPP_GPLVM_MIRROR": "", "no_proxy": "127.0.0.1"},
             succeeds=False,
         )
-    assert f"Error in download: cannot get frey_rawface.mat from {address}/" in said
+    ending = "\n".join(said.splitlines()[-8:])
+    assert f"Error in download: cannot get frey_rawface.mat from {address}/" in ending
     assert "Traceback" not in said
     assert not list(project.output.rglob("*.mat"))
 

@@ -3,12 +3,14 @@
 import json
 import re
 import sys
+import time
 
 import yaml
 from snakemake.settings.types import DeploymentMethod
 
 from lpp_gplvm.steps.planning.code import PACKAGE
 from lpp_gplvm.steps.planning.configuration import load_settings
+from lpp_gplvm.steps.planning.failures import causes
 from lpp_gplvm.steps.planning.lock import lock_folder
 from lpp_gplvm.steps.planning.plan import Plan
 from lpp_gplvm.steps.planning.tasks import Tasks
@@ -25,6 +27,7 @@ def or_exit(function, *arguments, **named):
 PLAN = or_exit(Plan, or_exit(load_settings, DEFAULTS, config))
 TASKS = Tasks(PLAN)
 OUT = PLAN.output
+STARTED = time.time()
 
 ENVIRONMENT = "../envs/lpp-gplvm.yaml"
 USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method

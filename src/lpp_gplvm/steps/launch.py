@@ -33,9 +33,10 @@ def launch(log_path: str, order_line: str, files_line: str) -> int:
     except Exception as error:
         is_expected = isinstance(error, ValueError | OSError | MemoryError)
         cause = " ".join((str(error) if is_expected else repr(error)).split())
-        print(f"\nError in {order['step']}: {cause}\n", file=terminal, flush=True)
+        message = f"Error in {order['step']}: {cause}"
+        print(f"\n{message}\n", file=terminal, flush=True)
         with suppress(OSError):  # The disk may be full.
             traceback.print_exc()
-            sys.stderr.flush()
+            print(message, file=sys.stderr, flush=True)
         return 1
     return 0
