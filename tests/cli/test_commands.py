@@ -13,7 +13,6 @@ from sklearn.preprocessing import StandardScaler
 import lpp_gplvm
 from lpp_gplvm.cli.fit import OUTPUTS
 from lpp_gplvm.cli.main import main
-from lpp_gplvm.data.tables.scaling import ColumnScaling
 
 FEATURES = ["a $x_1$", "b", "c", "d"]
 AXES = ["map_1", "map_2"]
@@ -46,8 +45,7 @@ def read(path):
 
 
 def load(folder):
-    model = lpp_gplvm.load(folder / "map.model")
-    return model, ColumnScaling.from_dict(model.metadata_["table"]["scaling"])
+    return lpp_gplvm.load(folder / "map.model")
 
 
 def files_here():
@@ -59,9 +57,9 @@ def test_fit_gives_the_librarys_map_under_the_tables_ids(fitted, flowers):
     embedding = read(fitted / "embedding.csv")
     assert embedding["name"].tolist() == flowers["name"].tolist()
     assert embedding["kind"].tolist() == flowers["kind"].replace("=1+1", "'=1+1").tolist()
-    model, scaling = load(fitted)
+    model = load(fitted)
     np.testing.assert_allclose(embedding[AXES], model.embedding_)
-    np.testing.assert_allclose(scaling.scale, StandardScaler().fit(flowers[FEATURES]).scale_)
+    np.testing.assert_allclose(model.column_scales, StandardScaler().fit(flowers[FEATURES]).scale_)
     assert {"recall", "accuracy"} <= set(read(fitted / "scores.csv")["measure"])
     assert '"north"' not in (fitted / "map.html").read_text("utf-8").split("</script>")[0]
 
@@ -71,8 +69,8 @@ def test_transform_matches_columns_by_name_and_scales_as_fit_did(command, fitted
     new[new.columns[::-1]].rename(columns={"b": "B"}).to_csv("new.csv", index=False, sep=";")
     status, out, _ = command("transform", fitted, "new.csv", "--out", "deep/placed.csv")
     assert status == 0 and "'extra' (not among the features)" in out
-    model, scaling = load(fitted)
-    places, std = model.transform(scaling.apply(new[FEATURES].to_numpy()), return_std=True)
+    model = load(fitted)
+    places, std = model.transform(new[FEATURES], return_std=True)
     placed = read("deep/placed.csv")
     assert placed["name"].tolist() == new["name"].tolist()
     np.testing.assert_allclose(placed.iloc[:, 1:], np.hstack([places, std]))
@@ -85,11 +83,10 @@ def test_impute_fills_the_gaps_and_changes_nothing_else(command, fitted, flowers
     assert command("impute", fitted, "gaps.csv", "--out", "full.csv", "--std", "std.csv")[0] == 0
     full, std = read("full.csv"), read("std.csv")
     pd.testing.assert_frame_equal(full.mask(gappy.isna()), gappy)
-    model, scaling = load(fitted)
-    mean, spread = model.impute(scaling.apply(gappy[FEATURES].to_numpy()[::2]), return_std=True)
-    unit = flowers["b"].std(ddof=0)
-    np.testing.assert_allclose(full["b"][::2], flowers["b"].mean() + unit * mean[:, 1])
-    np.testing.assert_allclose(std["b"][::2], unit * spread[:, 1])
+    model = load(fitted)
+    mean, spread = model.impute(gappy[FEATURES][::2], return_std=True)
+    np.testing.assert_allclose(full["b"][::2], mean["b"])
+    np.testing.assert_allclose(std["b"][::2], spread["b"])
     assert (std["b"][1::2] == 0).all()
 
 

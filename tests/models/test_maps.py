@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 from scipy.optimize import minimize
-from sklearn.manifold import trustworthiness
+from sklearn.manifold import TSNE, trustworthiness
 from sklearn.neighbors import KNeighborsClassifier, kneighbors_graph
 
 from lpp_gplvm import GPLVM, LPPGPLVM, BackConstrainedGPLVM
@@ -135,3 +135,38 @@ def test_a_prior_kernel_start_and_graph_of_ones_own(sheet):
 def test_bad_settings_name_the_cause(settings, cause, sheet):
     with pytest.raises(ValueError, match=cause):
         LPPGPLVM(max_iter=5, **settings).fit(sheet[0][:30])
+
+
+def test_well_separated_clusters_keep_their_inner_detail():
+    random = np.random.default_rng(0)
+    Y = random.normal(size=(400, 10)) + np.tile(20 * random.normal(size=(4, 10)), (100, 1))
+    X = LPPGPLVM(random_state=0).fit_transform(Y)
+    assert recall(X, Y) > recall(TSNE(random_state=0).fit_transform(Y), Y) - 0.03
+
+
+def test_column_scales_act_as_a_scaler_but_keep_the_units(sheet):
+    scales = 2.0 ** np.arange(-5, 5)
+    Y, new = sheet[0][:80], np.where(np.eye(9, 10), np.nan, sheet[1][:9])
+    plain = LPPGPLVM(max_iter=10, random_state=0).fit(Y)
+    scaled = LPPGPLVM(max_iter=10, random_state=0, column_scales=scales).fit(Y * scales)
+    np.testing.assert_allclose(scaled.transform(new * scales), places := plain.transform(new))
+    for found, wanted in (
+        (scaled.inverse_transform(places, True), plain.inverse_transform(places, True)),
+        (scaled.impute(new * scales, True), plain.impute(new, True)),
+    ):
+        np.testing.assert_allclose(found, scales * np.array(wanted))
+    jacobians = ~np.isnan(new) @ np.log(scales)
+    np.testing.assert_allclose(
+        scaled.score_samples(new * scales), plain.score_samples(new) - jacobians
+    )
+    with pytest.raises(ValueError, match="10 positive numbers"):
+        LPPGPLVM(column_scales=scales[1:]).fit(Y)
+
+
+def test_a_row_in_the_wrong_units_gets_a_warning_and_wide_error_bars(sheet):
+    model = LPPGPLVM(max_iter=10, random_state=0).fit(sheet[0][:80])
+    rows = np.array([[np.nan, 0, 1e4, *np.zeros(7)], [np.nan, *sheet[1][0, 1:]]])
+    with pytest.warns(UserWarning, match=r"1 row.* far outside .* column 2 "):
+        errors, deviations = model.transform(rows, True)[1], model.impute(rows, True)[1]
+    assert (errors[0] > 5 * errors[1]).all()
+    assert deviations[0, 0] > sheet[0].std() > deviations[1, 0]

@@ -25,6 +25,9 @@ class Waves:
         std = np.broadcast_to(0.2 + X[:, :1] ** 2 / 20, mean.shape)
         return (mean, std) if return_std else mean
 
+    def uncertainty(self, X):
+        return self.inverse_transform(X, True)[1][:, 0]
+
 
 def ring(count, dimensions=2):
     angles = 2 * np.pi * np.arange(count) / count

@@ -15,7 +15,7 @@ def test_labels_are_shown_as_typed_and_in_natural_order(tmp_path):
         figure = draw_maps([("$5 or $6_", POINTS, None)], labels)
         save(figure, [tmp_path / "map.png"])
     shown = [text.get_text() for text in figure.legends[0].get_texts()]
-    assert shown == ["$\\broken{$", "_hidden", "class 2", "class 10", "Ωмега"]
+    assert shown == ["$\\broken{$", "_hidden", "class 2", "class 10", "Ωмега", "(no label)"]
     assert sum(len(dots.get_offsets()) for dots in figure.axes[0].collections) == 60
 
 
@@ -29,6 +29,14 @@ def test_odd_maps_are_drawn_and_the_same_twice(tmp_path, embedding, labels):
         save_map_figure([tmp_path / f"{name}.png", tmp_path / f"{name}.pdf"], embedding, labels)
     assert np.asarray(Image.open(tmp_path / "a.png").convert("L")).min() < 150
     assert (tmp_path / "a.pdf").read_bytes() == (tmp_path / "b.pdf").read_bytes()
+
+
+def test_a_measured_label_gets_a_colour_bar():
+    figure = draw_maps([("", POINTS, None)], [f"{x:.3f}" for x in POINTS[:, 0]], label_name="dose")
+    (dots,) = figure.axes[0].collections
+    greens = dots.get_facecolors()[np.argsort(dots.get_offsets()[:, 0]), 1]
+    assert (np.diff(greens) >= 0).all()
+    assert figure.axes[1].get_xlabel() == "dose"
 
 
 def test_the_shading_lies_under_the_places_it_was_computed_for():

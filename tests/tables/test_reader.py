@@ -190,8 +190,20 @@ def test_description_accounts_for_every_column(read):
         "set aside: 'site' (text)",
         "set aside: 'blank' (empty)",
         "set aside: 'batch_id' (named like an ID)",
-        "missing cells: 1 in 1 rows",
+        "missing cells: 1 in 1 row",
     ]
+
+
+def test_numbers_with_a_unit_are_shown_as_the_reason(read):
+    assert read("a,b\n1.5,2%\n0.5,7%\n1,2%\n").set_aside == {"b": "text, such as '2%'"}
+
+
+def test_a_measured_label_has_no_classes(read):
+    frame = pd.DataFrame(
+        {"x": np.sin(np.arange(60)), "dose": np.arange(60) / 7, "kind": [1, 2] * 30}
+    )
+    assert read(frame.to_csv(index=False), label="dose").classes is None
+    assert read(frame.to_csv(index=False), label="kind").classes == ["1", "2"] * 30
 
 
 def test_a_misspelt_column_gets_a_suggestion(read):

@@ -1,5 +1,4 @@
 import csv
-import json
 
 import numpy as np
 import pandas as pd
@@ -18,9 +17,8 @@ def values():
     return values
 
 
-def test_column_scaling_agrees_with_scikit_learn_after_storage(values):
-    stored = json.dumps(ColumnScaling.fit(values, "columns").to_dict())
-    scaling = ColumnScaling.from_dict(json.loads(stored))
+def test_column_scaling_agrees_with_scikit_learn(values):
+    scaling = ColumnScaling.fit(values, "columns")
     expected = StandardScaler().fit_transform(values)
     np.testing.assert_allclose(scaling.apply(values), expected, atol=1e-12)
     np.testing.assert_allclose(scaling.invert(expected), values)

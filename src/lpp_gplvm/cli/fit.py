@@ -31,20 +31,27 @@ def fit(options: Namespace) -> None:
         from lpp_gplvm.plots.maps import save_map_figure
         from lpp_gplvm.plots.page.writer import write_map_page
 
-        scaled = scaling.apply(table.values)
         model = lpp_gplvm.LPPGPLVM(
-            options.dimensions, max_iter=options.max_iter or "auto", random_state=options.seed
-        ).fit(scaled)
-        model.save(model_path, metadata=Recipe.of(table, scaling).to_metadata())
+            options.dimensions,
+            column_scales=scaling.scale,
+            max_iter=options.max_iter or "auto",
+            random_state=options.seed,
+        ).fit(pd.DataFrame(table.values, columns=table.features, copy=False))
+        model.save(model_path, metadata=Recipe.of(table, scaling.mode).to_metadata())
         write_csv(places_frame(table, model.embedding_), embedding_path)
 
-        scores = score_map(scaled, model.embedding_, table.labels)
+        scores = score_map(scaling.apply(table.values), model.embedding_, table.classes)
         write_csv(pd.DataFrame(scores).drop(columns="k"), scores_path)
         print("scores:", ", ".join(f"{score.measure} {score.value:.4g}" for score in scores))
 
         title = options.table.stem
         save_map_figure(
-            figure_paths, model.embedding_, table.labels, title=title, uncertainty=model.uncertainty
+            figure_paths,
+            model.embedding_,
+            table.labels,
+            title=title,
+            label_name=table.label_name,
+            uncertainty=model.uncertainty,
         )
         embeds = write_map_page(
             page_path,
@@ -55,7 +62,6 @@ def fit(options: Namespace) -> None:
             ids=table.ids,
             labels=table.labels,
             image_shape=table.image_shape,
-            scaling=scaling,
         )
     print(f"wrote {options.out}: {', '.join(OUTPUTS)}")
     print(f"before you share map.html: {embeds} {MODEL_NAME} holds the training rows too.")

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, Self
 
 from lpp_gplvm.data.tables.reader import Table, read_table
-from lpp_gplvm.data.tables.scaling import ColumnScaling
 
 MODEL_NAME = "map.model"
 
@@ -29,10 +28,10 @@ class Recipe:
     id_column: str | None
     has_header: bool
     column_count: int
-    scaling: ColumnScaling
+    scale: str
 
     @classmethod
-    def of(cls, table: Table, scaling: ColumnScaling) -> Self:
+    def of(cls, table: Table, scale: str) -> Self:
         id_column = table.id_name if table.id_name in table.columns else None
         return cls(
             table.features,
@@ -40,17 +39,16 @@ class Recipe:
             id_column,
             table.has_header,
             len(table.columns),
-            scaling,
+            scale,
         )
 
     def to_metadata(self) -> dict[str, Any]:
-        return {"table": {**asdict(self), "scaling": self.scaling.to_dict()}}
+        return {"table": asdict(self)}
 
     @classmethod
     def from_metadata(cls, metadata: Any, path: Path) -> Self:
         try:
-            stored = metadata["table"]
-            return cls(**{**stored, "scaling": ColumnScaling.from_dict(stored["scaling"])})
+            return cls(**metadata["table"])
         except (KeyError, TypeError) as error:
             raise ValueError(
                 f"{path} does not come from `lpp-gplvm fit`, so its columns are unknown; "

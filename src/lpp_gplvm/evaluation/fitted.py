@@ -21,4 +21,4 @@ class Fitted(Archive):
     gaps_filled: bool = False
 
 
-HISTORY = ("seconds", "objective", "neg_log_likelihood")
+HISTORY = ("seconds", "stage", "objective", "neg_log_likelihood")

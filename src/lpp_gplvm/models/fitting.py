@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -55,6 +56,13 @@ def _suits(solver: Solver, name: str, process: Process) -> bool:
     return solver.cost(process).flops < 1.3 * best.cost(process).flops
 
 
+class Step(NamedTuple):
+    seconds: float
+    stage: int
+    objective: float
+    neg_log_likelihood: float
+
+
 @dataclass
 class Fitter:
     """Runs stages of descent, and keeps the history of all of them."""
@@ -62,7 +70,8 @@ class Fitter:
     solver: str
     report: Callable[[float], None] = field(default=lambda objective: None)
     started: float = field(default_factory=time.perf_counter)
-    history: list[tuple[float, float, float]] = field(default_factory=list)
+    history: list[Step] = field(default_factory=list)
+    stage: int = 0
     value: float = np.nan
     coefficients: Array = field(default_factory=lambda: np.empty(0))
 
@@ -79,6 +88,7 @@ class Fitter:
     ) -> Process:
         """Descend for up to `steps` steps; `value` and `coefficients` then describe the result."""
         self.coefficients = process.X if coefficients is None else coefficients
+        self.stage += 1
         stop, switching = len(self.history) + steps, True
         while switching:
             solver = choose_solver(self.solver, process)
@@ -94,9 +104,8 @@ class Fitter:
         x, self.value = next(iterates)
         for step, (x, value) in enumerate(islice(iterates, stop - len(self.history)), start=1):
             self.value = value
-            self.history.append(
-                (time.perf_counter() - self.started, value, objective.last_evidence)
-            )
+            seconds = time.perf_counter() - self.started
+            self.history.append(Step(seconds, self.stage, value, objective.last_evidence))
             self.report(value)
             if step % _REVIEW_EVERY == 0:
                 process = objective.process(x)

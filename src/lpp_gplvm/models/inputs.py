@@ -88,30 +88,45 @@ def _pull_in(Y: Array, radius: float) -> None:
     Y[far] *= (radius / radii[far])[:, None]
 
 
+def _farthest_column(scaled: Array, names: Any) -> str:
+    at = int(np.nansum(np.abs(scaled), axis=0).argmax())
+    return f"column {at} (counting from 0)" if names is None else f"column {str(names[at])!r}"
+
+
+def _checked_units(units: Any, width: int) -> Array:
+    checked = np.ones(width) if units is None else np.array(units, dtype=float)
+    if checked.shape != (width,) or not np.all((checked > 0) & np.isfinite(checked)):
+        raise ValueError(f"column_scales must hold {width} positive numbers, one for each column.")
+    return checked
+
+
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """(y − mean) / scale with one scale for all columns, and a `radius` that far rows are held to.
+    """(y − mean) / (units · scale): the user's unit for each column, then one scale for all.
 
-    One row a million times further out than the rest would otherwise set the scale, and shrink all
-    the others to a point. A column that was `constant` says nothing about where a row belongs, so
-    new rows are held to its value too.
+    Far rows are held to a `radius`. One row a million times further out than the rest would
+    otherwise set the scale, and shrink all the others to a point. A column that was `constant` says
+    nothing about where a row belongs, so new rows are held to its value too.
     """
 
     mean: Array
+    units: Array
     scale: float
     radius: float
     constant: Mask
 
     @classmethod
-    def of(cls, Y: Array) -> "Scaling":
-        complete = not np.isnan(Y.sum())
+    def of(cls, Y: Array, units: Any = None, names: Any = None) -> "Scaling":
+        complete, units = not np.isnan(Y.sum()), _checked_units(units, Y.shape[1])
         centre = np.median(Y[:: len(Y) // 500 + 1], axis=0) if complete else np.nanmedian(Y, axis=0)
         offsets = Y - centre
+        offsets /= units
         radii = _radii(offsets)
         typical = float(np.quantile(radii[radii > 0], 0.99, method="lower"))
         if len(far := np.flatnonzero(radii > _OUTLIER_FACTOR * typical)):
             warnings.warn(
                 f"{len(far)} row(s) lie over {_OUTLIER_FACTOR:g} times further out than the rest, "
+                f"most of all in {_farthest_column(offsets[far], names)}, "
                 "and are modelled as if they lay at that distance.",
                 stacklevel=2,
             )
@@ -121,15 +136,35 @@ class Scaling:
         scale = float(np.sqrt(np.mean(_radii(offsets) ** 2)))
         radius = _OUTLIER_FACTOR * typical + np.sqrt(np.mean(shift**2))
         constant = np.fmin.reduce(Y, axis=0) == np.fmax.reduce(Y, axis=0)
-        return cls(centre + shift, scale, float(radius / scale), constant)
+        return cls(centre + shift * units, units, scale, float(radius / scale), constant)
 
-    def forward(self, Y: Array, hold: bool = True) -> Array:
+    @property
+    def widths(self) -> Array:
+        return self.units * self.scale
+
+    def standardised(self, Y: Array) -> Array:
         scaled = Y - self.mean
-        scaled /= self.scale
-        if hold:
-            np.multiply(scaled, 0.0, out=scaled, where=self.constant)  # Gaps stay gaps.
-            _pull_in(scaled, self.radius)
+        scaled /= self.widths
         return scaled
 
+    def _varying(self, Y: Array) -> Array:
+        scaled = self.standardised(Y)
+        np.multiply(scaled, 0.0, out=scaled, where=self.constant)  # Gaps stay gaps.
+        return scaled
+
+    def forward(self, Y: Array) -> Array:
+        _pull_in(scaled := self._varying(Y), self.radius)
+        return scaled
+
+    def far_rows(self, Y: Array, names: Any) -> Mask:
+        """The rows that `forward` pulls in. A warning tells of them."""
+        if (far := _radii(scaled := self._varying(Y)) > self.radius).any():
+            warnings.warn(
+                f"{far.sum()} row(s) lie far outside the training rows, most of all in "
+                f"{_farthest_column(scaled[far], names)}; check its units.",
+                stacklevel=3,
+            )
+        return far
+
     def backward(self, scaled: Array) -> Array:
-        return scaled * self.scale + self.mean
+        return scaled * self.widths + self.mean

@@ -18,7 +18,14 @@ from lpp_gplvm.models.atlas import Atlas
 from lpp_gplvm.models.base import Reducer
 from lpp_gplvm.models.decoder import Decoder
 from lpp_gplvm.models.denoiser import denoising_axes
-from lpp_gplvm.models.fitting import UNIT_RBF, Fitter, learn_decoder, narrowed, starting_process
+from lpp_gplvm.models.fitting import (
+    UNIT_RBF,
+    Fitter,
+    Step,
+    learn_decoder,
+    narrowed,
+    starting_process,
+)
 from lpp_gplvm.models.gaps import fill_training_rows
 from lpp_gplvm.models.inputs import Scaling, checked_rows, digests, distinct_rows
 from lpp_gplvm.models.objective import without_gaps
@@ -53,8 +60,8 @@ class LatentModel(Reducer):
         lower bound.
     objective_ : the value at which descent stopped, priors included.
     n_iter_ : the number of steps taken.
-    history_ : "seconds", "objective" and "neg_log_likelihood" after each step. Under the robust
-        prior the last two change meaning from stage to stage.
+    history_ : "seconds", "stage", "objective" and "neg_log_likelihood" after each step. The last
+        two change meaning from stage to stage.
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
@@ -100,7 +107,7 @@ class LatentModel(Reducer):
                 f"but there are only {len(first)}."
             )
         distinct = given if len(first) == len(given) else given[first]
-        scaling = Scaling.of(distinct)
+        scaling = Scaling.of(distinct, getattr(self, "column_scales", None), self._names())
         rows = scaling.forward(distinct)
         gaps: Mask | None = np.isnan(rows) if np.isnan(rows.sum()) else None
         rows = rows if gaps is None else fill_training_rows(rows)
@@ -120,10 +127,8 @@ class LatentModel(Reducer):
         evidence = without_gaps(solver.evidence(process), n_gaps, process.noise)
         self.log_likelihood_, self.solver_ = -evidence.value, solver.name
         self.embedding_, self.kernel_, self.noise_ = process.X[slots], process.kernel, process.noise
-        history = np.reshape(fitter.history, (-1, 3)).T
-        self.history_ = dict(
-            zip(("seconds", "objective", "neg_log_likelihood"), history, strict=True)
-        )
+        history = np.reshape(fitter.history, (-1, len(Step._fields))).T
+        self.history_ = dict(zip(Step._fields, history, strict=True))
         self.n_iter_, self.objective_ = len(fitter.history), fitter.value
         self.scaling_, self.digests_, self._n_features_out = scaling, fingerprints[first], q
         self.atlas_ = Atlas(
@@ -134,6 +139,9 @@ class LatentModel(Reducer):
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         """Fit a map, and return it."""
         return self.fit(X).embedding_.copy()
+
+    def _names(self) -> Any:
+        return getattr(self, "feature_names_in_", None)
 
     def _rows(self, X: Any) -> Array:
         check_is_fitted(self, "atlas_")
@@ -155,7 +163,12 @@ class LatentModel(Reducer):
     def transform(self, X: Any, return_std: bool = False) -> Any:
         """Place each row on the map, on its own; `return_std` adds its error along each axis."""
         places = self._place(rows := self._rows(X))
-        return (places, self._placer(rows).deviations(places)) if return_std else places
+        is_far = self.scaling_.far_rows(rows, self._names())
+        if not return_std:
+            return places
+        deviations = self._placer(rows).deviations(places)
+        deviations[is_far] = self.atlas_.X.std(axis=0)  # Such a row could belong anywhere.
+        return places, deviations
 
     def _decoder(self) -> Decoder:
         return self.atlas_.companion(Decoder, self._settings().placement)
@@ -170,11 +183,14 @@ class LatentModel(Reducer):
         rows = self._labelled_like(X, self.scaling_.backward(mean))
         if not return_std:
             return rows
-        deviations = self.scaling_.scale * self._decoder().deviations(variance)
+        deviations = self.scaling_.widths * self._decoder().deviations(variance)
         return rows, self._labelled_like(X, deviations)
 
     def uncertainty(self, X: Any) -> Array:
-        """The root mean square over columns of `inverse_transform`'s standard deviation."""
+        """The root mean square over columns of `inverse_transform`'s standard deviation.
+
+        With `column_scales`, each column is first divided by its own.
+        """
         places = self._checked_places(X)
         spread = self.atlas_.posterior.variance(places) + self.noise_
         squares = spread * np.mean(self._decoder().column_scales ** 2)
@@ -184,10 +200,11 @@ class LatentModel(Reducer):
         """The log density of each row's observed entries, given its place. Lower is more novel."""
         rows = self._rows(X)
         mean, variance = self.atlas_.posterior.predict(self._place(rows))
-        residual = np.nan_to_num(self.scaling_.forward(rows, hold=False) - mean, copy=False)
-        spread, counts = variance + self.noise_, (~np.isnan(rows)).sum(axis=1)
-        volume = np.log(2 * np.pi * spread) + 2 * np.log(self.scaling_.scale)
-        return np.asarray(-(counts * volume + row_dots(residual, residual) / spread) / 2)
+        residual = np.nan_to_num(self.scaling_.standardised(rows) - mean, copy=False)
+        spread, observed = variance + self.noise_, ~np.isnan(rows)
+        volume = observed.sum(axis=1) * np.log(2 * np.pi * spread)
+        volume += 2 * np.einsum("id,d->i", observed, np.log(self.scaling_.widths))
+        return np.asarray(-(volume + row_dots(residual, residual) / spread) / 2)
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean of `score_samples`."""
@@ -210,7 +227,11 @@ class IncompleteDataModel(LatentModel):
             scaled = self.scaling_.forward(incomplete)
             model, places = self._residual_model(use_map), self._place(incomplete)
             mean, deviation = model.fill(scaled, places, return_std)
-            filled[gaps] = mean * self.scaling_.scale + self.scaling_.mean[np.nonzero(gaps)[1]]
-            deviations[gaps] = deviation * self.scaling_.scale
+            row, column = np.nonzero(np.isnan(incomplete))
+            widths = self.scaling_.widths[column]
+            filled[gaps] = mean * widths + self.scaling_.mean[column]
+            # A far row's fills are extrapolations, which the calibration knows nothing of.
+            is_far = self.scaling_.far_rows(incomplete, self._names())[row]
+            deviations[gaps] = np.where(is_far, self.scaling_.radius, deviation) * widths
         answers = self._labelled_like(X, filled), self._labelled_like(X, deviations)
         return answers if return_std else answers[0]

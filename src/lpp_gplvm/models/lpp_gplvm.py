@@ -31,6 +31,7 @@ class LPPGPLVM(IncompleteDataModel):
     prior_weight : a multiple of the prior's default weight.
     n_neighbors : neighbours per row in the graph.
     graph : a square matrix of non-negative edge weights, to use instead of that graph.
+    column_scales : what to divide each column by, if their units differ. Answers keep the units.
     init : "pca", "lpp", "graph", "random", or an array with one point per row.
     denoise : True or a number of principal axes, to fit the map to a projection of the data.
     placement : a new row's prior in `transform`: "neighbors", "lpp-prior" (the paper's rule) or
@@ -48,6 +49,7 @@ class LPPGPLVM(IncompleteDataModel):
         "prior_weight": [Interval(Real, 0, 1e6, closed="both")],
         "n_neighbors": [Interval(Integral, 1, None, closed="left"), StrOptions({"auto"})],
         "graph": ["array-like", "sparse matrix", None],
+        "column_scales": ["array-like", None],
         "init": [StrOptions({"auto", *START_NAMES}), "array-like"],
         "denoise": ["boolean", Interval(Integral, 1, None, closed="left"), StrOptions({"auto"})],
         "placement": [StrOptions({"auto", *PLACEMENTS})],
@@ -61,6 +63,7 @@ class LPPGPLVM(IncompleteDataModel):
         prior_weight: float = 1.0,
         n_neighbors: int | str = "auto",
         graph: Any = None,
+        column_scales: Any = None,
         init: Any = "auto",
         denoise: bool | int | str = "auto",
         placement: str = "auto",
@@ -72,12 +75,8 @@ class LPPGPLVM(IncompleteDataModel):
     ) -> None:
         self.n_components, self.prior, self.prior_weight = n_components, prior, prior_weight
         self.n_neighbors, self.graph, self.init, self.denoise = n_neighbors, graph, init, denoise
-        self.placement, self.max_iter, self.solver, self.kernel = (
-            placement,
-            max_iter,
-            solver,
-            kernel,
-        )
+        self.column_scales, self.placement = column_scales, placement
+        self.max_iter, self.solver, self.kernel = max_iter, solver, kernel
         self.random_state, self.verbose = random_state, verbose
 
     def _settings(self) -> Settings:

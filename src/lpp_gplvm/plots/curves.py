@@ -31,6 +31,8 @@ def accuracy(scores: pd.DataFrame, *, methods: Titles, colors: Titles, datasets:
     for axes in grid.ravel():
         if axes.lines:
             _stretch_towards_one(axes)
+            if title := axes.get_ylabel():
+                axes.set_ylabel(f"{title}\n(axis stretched towards 1)")
             axes.set_xticks(sorted(rows["k"].unique()))
             axes.tick_params("x", labelsize="x-small")
     return figure

@@ -36,18 +36,27 @@ def convergence(
     """A panel for each data set and GP-LVM, since their objectives are not comparable."""
     names = [name for name in methods if name in set(steps[0]["method"])]
     figure, grid = panels(len(steps), max(1, len(names)), 1.25, extra=0.8)
-    curves = {"Objective": "objective", "Negative log likelihood": "neg_log_likelihood"}
+    first, second = colors(2)
+    curves = {
+        "Objective": ("objective", {"color": first}),
+        "Negative log likelihood": ("neg_log_likelihood", {"color": second, "linestyle": "--"}),
+    }
     handles = {}
     for row, dataset, table in zip(grid, datasets.values(), steps, strict=True):
         row[0].set_ylabel(wrapped(dataset, 20))
         for axes, name in zip(row, names, strict=False):
             trace = table[table["method"] == name]
-            for (label, column), color, dashes in zip(curves.items(), colors(2), ("-", "--")):  # noqa: B905
-                (handles[label],) = axes.plot(trace["step"], trace[column], dashes, color=color)
+            stages = trace.groupby("stage")
+            for number, (_, stage) in enumerate(stages):
+                for label, (column, look) in curves.items():
+                    (handles[label],) = axes.plot(stage["step"], stage[column], **look)
+                if number:
+                    axes.axvline(stage["step"].iloc[0] - 0.5, color="#dddddd", linewidth=0.5)
             if len(trace):
                 took = f"{trace['seconds'].iloc[-1]:.1f} s"
+                took = f"{len(stages)} objectives, {took}" if len(stages) > 1 else took
                 axes.text(
-                    0.97, 0.97, took, transform=axes.transAxes, ha="right", va="top", size="small"
+                    0.97, 0.97, took, transform=axes.transAxes, ha="right", va="top", size="x-small"
                 )
             low, high = axes.get_ylim()
             axes.set_ylim(low, high + 0.12 * (high - low))  # Room for the time.

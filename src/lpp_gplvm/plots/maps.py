@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.colors import LinearSegmentedColormap, to_hex
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from numpy.typing import NDArray
@@ -30,24 +30,29 @@ def save_map_figure(
     labels: Sequence[str] | None = None,
     *,
     title: str = "",
+    label_name: str | None = None,
     uncertainty: Callable[[Array], Array] | None = None,
 ) -> None:
     """Write one map to each path, in the format of its suffix."""
     shading = shade(embedding, uncertainty) if uncertainty and embedding.shape[1] == 2 else None
+    if embedding.shape[1] > 2:
+        title = f"{title} (first 2 of {embedding.shape[1]} dimensions)"
     with journal_style():
-        save(draw_maps([(title, embedding, shading)], labels), paths)
+        save(draw_maps([(title, embedding, shading)], labels, label_name=label_name), paths)
 
 
 def draw_maps(
     maps: Sequence[tuple[str, Array, Array | None]],
     labels: Sequence[str] | None,
     title: str = "",
+    label_name: str | None = None,
 ) -> Figure:
     """Maps of the same rows, each (title, embedding, shading); two coordinates of each show."""
     count = len(maps[0][1])
     is_shaded = any(shading is not None for _, _, shading in maps)
     names = np.asarray([""] * count if labels is None else labels, dtype=str)
     styles = looks(sorted(np.unique(names[names != ""]).tolist(), key=_natural_order))
+    scale = _colour_by_value(styles) if len(styles) > _LONGEST_LEGEND else None
     rows = 2 if len(maps) == 10 else math.ceil(len(maps) / 4)
     columns = math.ceil(len(maps) / rows)
     side = min(4.8, PAGE_WIDTH / columns)
@@ -74,10 +79,30 @@ def draw_maps(
         bar.set_label("Uncertainty", labelpad=-10, fontsize="small")
     if has_legend:
         handles = {name: Line2D([], [], linestyle="", **look) for name, look in styles.items()}
-        legend_below(figure, handles, handletextpad=0.1, markerscale=1.3)
+        if "" in names:
+            handles["(no label)"] = Line2D([], [], linestyle="", marker="o", color=UNLABELLED)
+        legend_below(figure, handles, handletextpad=0.1, markerscale=1.3, title=label_name)
+    if scale:
+        figure.colorbar(
+            scale, ax=grid, location="bottom", shrink=0.6, aspect=30, pad=0.02, label=label_name
+        )
     if title:
         figure.suptitle(wrapped(title, 90))
     return figure
+
+
+def _colour_by_value(styles: Mapping[str, dict[str, Any]]) -> ScalarMappable | None:
+    """If all names are numbers, recolour the styles along a scale, and return that."""
+    try:
+        values = np.array([float(name.replace(",", ".")) for name in styles])
+    except ValueError:
+        return None
+    scale = ScalarMappable(cmap="viridis")
+    for look, color in zip(
+        styles.values(), scale.to_rgba(np.ma.masked_invalid(values)), strict=True
+    ):
+        look["color"] = to_hex(color)
+    return scale
 
 
 def _draw_map(

@@ -127,7 +127,9 @@ def _build_table(
             reasons[position] = "empty"
             continue
         elif len(words) and (wanted or is_text(sheet, position, words, count)):
-            reason = "text"
+            # What starts like a number may be one with a unit, and the user should see why not.
+            example = clean(column[int(words[0])].as_py())[:20]
+            reason = "text" if example[:1].isalpha() else f"text, such as {example!r}"
         else:
             reason = names_rows(sheet, position, parsed)
         if reason:

@@ -55,10 +55,3 @@ class ColumnScaling:
 
     def invert(self, values: NDArray[Any]) -> Floats:
         return np.asarray(values * self.scale + self.offset)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"mode": self.mode, "offset": self.offset.tolist(), "scale": self.scale.tolist()}
-
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> Self:
-        return cls(stored["mode"], np.array(stored["offset"]), np.array(stored["scale"]))

@@ -30,6 +30,8 @@ class Decoder(Protocol):
 
     def inverse_transform(self, X: Any, return_std: bool = ...) -> Any: ...
 
+    def uncertainty(self, X: Any) -> Floats: ...
+
 
 def write_map_page(
     path: str | os.PathLike[str],
@@ -55,9 +57,8 @@ def write_map_page(
     half_width = (0.5 + MARGIN) * (np.ptp(places, axis=0).max() or 1.0)
     centre = (places.min(axis=0) + places.max(axis=0)) / 2
     xs, ys = centre[:, None] + np.linspace(-half_width, half_width, side)
-    mean, std = model.inverse_transform(_latent_grid(embedding, xs, ys), return_std=True)
-    mean, std = np.asarray(mean), np.asarray(std)
-    uncertainty = np.sqrt(np.mean(std**2, axis=1, keepdims=True))
+    grid = _latent_grid(embedding, xs, ys)
+    mean, std = model.inverse_transform(grid, return_std=True)
     if scaling:
         mean, std = scaling.invert(mean), std * scaling.scale
 
@@ -74,7 +75,7 @@ def write_map_page(
         "grid": {"side": side, "x": [xs[0], xs[-1]], "y": [ys[0], ys[-1]]},
         "matrices": {
             "places": pack(places, 4),
-            "uncertainty": pack(uncertainty, 2),
+            "uncertainty": pack(model.uncertainty(grid)[:, None], 2),
             "mean": pack(mean, 1 if image_shape else 2, span),
             "std": None if image_shape else pack(std, 1),
             "rows": pack(values, row_bytes, span) if row_bytes else None,
