@@ -7,8 +7,8 @@ import numpy as np
 
 from lpp_gplvm.gp.arrays import Array, Indices
 from lpp_gplvm.gp.solvers.base import Process
-from lpp_gplvm.locality.graph import Graph, smoothed
 from lpp_gplvm.locality.priors import RobustPrior
+from lpp_gplvm.locality.targets import likelihood_targets
 from lpp_gplvm.models.fitting import Fitter, narrowed
 from lpp_gplvm.models.training import Training
 
@@ -35,38 +35,10 @@ STAGES = [
 ]
 STEPS = 110
 N_NEIGHBORS = 10
-_SMOOTHING = 0.66
-_BROAD_STEPS = 50
-_MOST_CONTRAST = 4.0
 _GROWTH = 0.25
 # κ in the determinantal prior −κ(D/2) log|K|, which pushes points apart. It costs nothing, since it
 # only changes the weight that the likelihood already gives to log|K|.
 _DIVERSITY = 2.0
-
-
-def _roughness(Y: Array, W: Graph) -> float:
-    """tr YᵀLY, with L the graph's Laplacian."""
-    return float(np.sum(Y * (W.sum(axis=1)[:, None] * Y - W @ Y))) + 1e-300
-
-
-def _targets(training: Training) -> Array:
-    """Smoothed rows at unit variance, with the contrast between clusters held down.
-
-    B, the part that survives long diffusion along the graph, can dwarf the rest, R, which inside
-    well-separated clusters then passes for noise. So B keeps a share of its variance,
-    max(4 var R / var B, tr BᵀLB / tr RᵀLR), if that is below 1. The second ratio spares a smooth
-    manifold, where it is B that tells neighbours apart.
-    """
-    W = training.rank_graph(STAGES[0].sharpness)
-    targets = smoothed(training.denoised, W, _SMOOTHING)
-    targets -= targets.mean(axis=0)
-    broad = smoothed(targets, W, 0.9, _BROAD_STEPS)
-    detail = targets - broad
-    if broad.var() > (allowed := _MOST_CONTRAST * detail.var()) > 0:
-        kept = max(allowed / broad.var(), _roughness(broad, W) / _roughness(detail, W))
-        targets = detail + broad * np.sqrt(min(kept, 1.0))
-        targets -= targets.mean(axis=0)
-    return np.asarray(targets / targets.std())
 
 
 def _resized(X: Array, extent: float) -> Array:
@@ -84,7 +56,8 @@ def _by_place(X: Array) -> Indices:
 
 def anneal(training: Training, start: Process, fitter: Fitter, steps: int, weight: float) -> Array:
     """The map after all stages, which share `steps` evenly."""
-    base = narrowed(replace(start, Y=_targets(training)))
+    targets = likelihood_targets(training.denoised, training.rank_graph(STAGES[0].sharpness))
+    base = narrowed(replace(start, Y=targets))
     X, variance = start.X, float(start.kernel.diag(start.X).mean())
     budgets = np.diff(np.linspace(0, steps, len(STAGES) + 1).round().astype(int))
     for stage, budget in zip(STAGES, budgets, strict=True):

@@ -12,7 +12,7 @@ from lpp_gplvm.gp.arrays import Array, Mask, row_dots
 from lpp_gplvm.gp.blas import matmul
 from lpp_gplvm.gp.hyperparameters import learn
 from lpp_gplvm.gp.kernels import RBF, Kernel
-from lpp_gplvm.gp.linear import narrow_factor
+from lpp_gplvm.gp.linear import narrow_factor, sketched
 from lpp_gplvm.gp.optimize import descend
 from lpp_gplvm.gp.solvers.base import Process, Solver
 from lpp_gplvm.gp.solvers.choice import choose_solver
@@ -120,16 +120,14 @@ class Fitter:
 def learn_decoder(process: Process, solver: str) -> Process:
     """The process with hyperparameters that suit its data on a map that is now fixed.
 
-    A few hyperparameters need only a sketch of the data: a patch of the map, and random
-    combinations of the columns, whose YYᵀ is on average the same.
+    A few hyperparameters need only a sketch of the data: a patch of the map, and few columns.
     """
     X, Y, kernel = process.X, process.Y, process.kernel
     if len(X) > _PATCH:
         offsets = X - np.median(X, axis=0)
         patch = np.argsort(row_dots(offsets, offsets), kind="stable")[:_PATCH]
         X, Y = X[patch], Y[patch]
-    if (D := Y.shape[1]) > _SKETCH:
-        Y = matmul(Y, np.random.default_rng(0).choice([-1.0, 1.0], (D, _SKETCH)) / np.sqrt(D))
+    Y = sketched(Y, _SKETCH)
     # The map's scale is settled, so the lengthscale is free to move.
     sketch = Process(X, Y, RBF(variance=0.5) if kernel == UNIT_RBF else kernel, 0.2)
     low, high = log_bounds(sketch)
