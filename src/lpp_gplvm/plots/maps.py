@@ -58,7 +58,8 @@ def draw_maps(
     side = min(4.8, PAGE_WIDTH / columns)
     has_legend = 0 < len(styles) <= _LONGEST_LEGEND
     legend_height = 0.15 + 0.017 * sum(min(len(name), 45) + 8 for name in styles) / (side * columns)
-    height = rows * (side + 0.25) + has_legend * legend_height + 0.3 * bool(title)
+    below = 0.6 if scale else has_legend * (legend_height + 0.25 * bool(label_name))
+    height = rows * (side + 0.25) + below + 0.3 * bool(title)
     figure = Figure(figsize=(side * columns, height - 0.5 * is_shaded * rows / columns))
     grid = figure.subplots(rows, columns, squeeze=False).ravel()
     for axes, (name, embedding, shading) in zip(grid, maps, strict=False):
