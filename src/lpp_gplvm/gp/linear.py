@@ -5,7 +5,6 @@ from scipy.linalg import eigh, qr
 
 from lpp_gplvm.gp import blas
 from lpp_gplvm.gp.arrays import Array
-from lpp_gplvm.gp.blas import matmul
 
 _DIRECT_UP_TO = 1500
 
@@ -55,4 +54,4 @@ def sketched(Y: Array, width: int) -> Array:
     """At most `width` random combinations of the columns, with the same expected YYᵀ per column."""
     if (D := Y.shape[1]) <= width:
         return Y
-    return matmul(Y, np.random.default_rng(0).choice([-1.0, 1.0], (D, width)) / np.sqrt(D))
+    return blas.matmul(Y, np.random.default_rng(0).choice([-1.0, 1.0], (D, width)) / np.sqrt(D))

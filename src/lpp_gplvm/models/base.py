@@ -36,10 +36,11 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             )
         return places
 
+    def _names(self) -> Any:
+        return getattr(self, "feature_names_in_", None)
+
     def _labelled_like(self, given: Any, rows: Array) -> Any:
         """Rows in the data's columns, as a pandas DataFrame with `given`'s index if it is one."""
         if not hasattr(given, "iloc"):
             return rows
-        return type(given)(
-            rows, index=given.index, columns=getattr(self, "feature_names_in_", None)
-        )
+        return type(given)(rows, index=given.index, columns=self._names())

@@ -50,10 +50,13 @@ def _refuse_flat(rows: Array) -> None:
         raise ValueError(f"Differences near {spread:.0e} are too small or too large; rescale.")
 
 
+def _named(at: int, labels: Any) -> str:
+    return f"{at} (counting from 0)" if labels is None else repr(labels.tolist()[at])
+
+
 def _refuse_empty(kind: str, empty: Any, labels: Any) -> None:
     if empty.any():
-        first = int(np.argmax(empty))
-        name = f"{first} (counting from 0)" if labels is None else repr(labels.tolist()[first])
+        name = _named(int(np.argmax(empty)), labels)
         raise ValueError(f"{kind} {name} has no observed value; remove it.")
 
 
@@ -90,7 +93,7 @@ def _pull_in(Y: Array, radius: float) -> None:
 
 def _farthest_column(scaled: Array, names: Any) -> str:
     at = int(np.nansum(np.abs(scaled), axis=0).argmax())
-    return f"column {at} (counting from 0)" if names is None else f"column {str(names[at])!r}"
+    return f"column {_named(at, names)}"
 
 
 def _checked_units(units: Any, width: int) -> Array:

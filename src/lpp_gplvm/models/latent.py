@@ -140,9 +140,6 @@ class LatentModel(Reducer):
         """Fit a map, and return it."""
         return self.fit(X).embedding_.copy()
 
-    def _names(self) -> Any:
-        return getattr(self, "feature_names_in_", None)
-
     def _rows(self, X: Any) -> Array:
         check_is_fitted(self, "atlas_")
         self._validate_params()

@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from python_calamine import CalamineWorkbook
 
-from lpp_gplvm.data.tables.cells import clean, find_decimal_mark
+from lpp_gplvm.data.tables.cells import clean
 from lpp_gplvm.data.tables.layout import SAMPLE_ROWS, find_layout
 from lpp_gplvm.data.tables.sheet import Options, Sheet, check_bytes, check_shape
 
@@ -64,8 +64,7 @@ def read_workbook(path: Path, options: Options) -> Sheet:
     head = [[clean(cell) for cell in row] for row in rows[:SAMPLE_ROWS]]
     layout = find_layout(head, sheets[name].width, options)
     body = rows[layout.body_start :]
-    typed = layout.feature_cells(rows, options)
-    decimal = options.decimal or find_decimal_mark(typed, comma_is_likely=False)
+    decimal = layout.decimal_mark(rows, options, comma_is_likely=False)
     columns = [_workbook_column(cells, decimal or ".") for cells in zip(*body, strict=True)]
     notes = [f"read the sheet {name!r}"] if len(sheets) > 1 else []
     row_numbers = layout.body_start + 1 + np.arange(len(body))

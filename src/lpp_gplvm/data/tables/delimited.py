@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from lpp_gplvm.data.tables.cells import clean, find_decimal_mark, is_number
+from lpp_gplvm.data.tables.cells import clean, is_number
 from lpp_gplvm.data.tables.layout import SAMPLE_ROWS, find_layout
 from lpp_gplvm.data.tables.sheet import Options, Sheet, check_shape
 
@@ -47,8 +47,7 @@ def read_delimited(path: Path, options: Options) -> Sheet:
     check_shape(text.count("\n"), width)
     rows = [[cell.strip() for cell in row] for row in rows]
     layout = find_layout(rows, width, options)
-    sample = layout.feature_cells(rows, options)
-    decimal = options.decimal or find_decimal_mark(sample, comma_is_likely=separator == ";")
+    decimal = layout.decimal_mark(rows, options, comma_is_likely=separator == ";")
 
     body = text[sum(map(len, lines[: line_ends[layout.body_start]])) :].encode()
     columns, blank_rows = _parse(body, separator, width, layout.body_start)

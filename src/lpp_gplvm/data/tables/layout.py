@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lpp_gplvm.data.tables.cells import clean, is_number, is_word
+from lpp_gplvm.data.tables.cells import clean, find_decimal_mark, is_number, is_word
 from lpp_gplvm.data.tables.sheet import Options
 
 SAMPLE_ROWS = 100
@@ -24,7 +24,13 @@ class Layout:
     body_start: int
     notes: list[str]
 
-    def feature_cells(self, rows: Sequence[Sequence[Any]], options: Options) -> Iterator[str]:
+    def decimal_mark(
+        self, rows: Sequence[Sequence[Any]], options: Options, comma_is_likely: bool
+    ) -> str | None:
+        cells = self._feature_cells(rows, options)
+        return options.decimal or find_decimal_mark(cells, comma_is_likely)
+
+    def _feature_cells(self, rows: Sequence[Sequence[Any]], options: Options) -> Iterator[str]:
         """A sample of the body's text, without the columns that the user gave another role."""
         names = dict(enumerate(clean(name).casefold() for name in self.header or ()))
         kept = [
