@@ -1,10 +1,14 @@
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.spatial.distance import pdist, squareform
+from scipy.stats import spearmanr
 from sklearn.manifold import trustworthiness
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
-from lpp_gplvm.evaluation import distances
+from lpp_gplvm.evaluation import distances, knn, neighborhoods
 from lpp_gplvm.evaluation.knn import knn_hits
 from lpp_gplvm.evaluation.neighborhoods import held_out_recall, neighborhood_scores
 from lpp_gplvm.evaluation.scores import score_map
@@ -23,7 +27,8 @@ def overlap(queries, placed, rows=slice(None)):
 
 
 def test_neighborhood_scores_agree_with_scikit_learn():
-    assert neighborhood_scores(VALUES + 1e6, MAP) == pytest.approx(
+    found = neighborhood_scores(VALUES + 1e6, MAP)
+    assert {name: found[name] for name in list(found)[:3]} == pytest.approx(
         {
             "recall": overlap(None, None),
             "trustworthiness": trustworthiness(VALUES, MAP, n_neighbors=10),
@@ -39,9 +44,41 @@ def test_a_collapsed_map_scores_like_chance():
 
 
 def test_sampled_scores_are_close_and_marked():
-    for whole, part in zip(score_map(VALUES, MAP), score_map(VALUES, MAP, sample=75), strict=True):
-        assert (whole.sampled, part.sampled) == (False, True)
-        assert 0 < abs(whole.value - part.value) < 0.04
+    whole, part = (pd.DataFrame(score_map(VALUES, MAP, sample=rows)) for rows in (150, 75))
+    assert part["sampled"].all() and not whole["sampled"].any()
+    assert 0 < (whole["value"] - part["value"]).abs().max() < 0.06
+
+
+def test_scores_over_all_scales_follow_their_definitions():
+    orders = [np.argsort(squareform(pdist(points)))[:, 1:] for points in (VALUES, MAP)]
+    sizes = np.arange(1, 149)
+    recall = np.array(
+        [
+            np.mean([len({*a[:K]} & {*b[:K]}) / K for a, b in zip(*orders, strict=True)])
+            for K in sizes
+        ]
+    )
+    expected = {f"recall_{K}": recall[K - 1] for K in (1, 3, 10, 30, 100)} | {
+        "area": ((149 * recall - sizes) / (149 - sizes) / sizes).sum() / (1 / sizes).sum(),
+        "global": spearmanr(pdist(VALUES), pdist(MAP)).statistic,
+        "widest_gap": minimum_spanning_tree(squareform(pdist(MAP))).max() / np.ptp(MAP, 0).max(),
+        "accuracy_10": knn_hits(MAP, LABELS, [10])[10].mean(),
+    }
+    scores = score_map(VALUES, MAP, LABELS)
+    found = {score.measure: score.value for score in scores}
+    assert len(found) == len(scores)
+    assert {name: found[name] for name in expected} == pytest.approx(expected)
+
+
+def test_the_estimates_for_many_rows_are_close_to_the_exact_scores(monkeypatch):
+    values = np.random.default_rng(1).normal(size=(3000, 5)) * [3, 2, 1, 1, 1]
+    arguments = values, values[:, :2], np.where(values[:, 0] > values[:, 2], "up", "down")
+    exact = score_map(*arguments, sample=300)
+    monkeypatch.setattr(neighborhoods, "_NEAR", 100)
+    monkeypatch.setattr(neighborhoods, "_FAR", 400)
+    monkeypatch.setattr(knn, "MOST_LEFT_OUT", 2500)
+    for whole, part in zip(exact, score_map(*arguments, sample=300), strict=True):
+        assert part.value == pytest.approx(whole.value, abs=0.005, rel=0.05 * (whole.value > 1))
 
 
 @pytest.mark.parametrize("few_pairs", [0, 10**6])
@@ -61,4 +98,4 @@ def test_unlabelled_rows_do_not_vote_and_ties_go_to_the_nearest():
     hits = knn_hits(points, labels, [2, 50], (np.zeros((1, 1)), np.array(["z"])))
     assert {k: hit.tolist() for k, hit in hits.items()} == {2: [True]}
     measures = [score.measure for score in score_map(VALUES, MAP, [""] * 150)]
-    assert measures == ["recall", "trustworthiness", "continuity"]
+    assert "area" in measures and not {"errors", "accuracy", "accuracy_10"} & set(measures)

@@ -23,7 +23,8 @@ def distance_rows(points: Array, queries: Array, own: Array | None = None) -> It
     centre = points.mean(axis=0, dtype=np.float64)
     points = points - centre
     norms = np.einsum("ij,ij->i", points, points)
-    size = max(1, _BLOCK_CELLS // len(points))
+    # Each block reads all points once, which would be the whole cost if it had few queries.
+    size = max(16, _BLOCK_CELLS // len(points))
     for start in range(0, len(queries), size):
         distances = (-2 * (queries[start : start + size] - centre)) @ points.T
         distances += norms

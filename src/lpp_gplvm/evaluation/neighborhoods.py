@@ -1,43 +1,61 @@
-"""Label-free scores of how well a map keeps the neighbourhoods of the data."""
+"""Label-free scores of how well a map keeps the neighbourhoods of the data, at every scale."""
 
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
 from lpp_gplvm.evaluation.distances import Array, distance_rows, nearest
+from lpp_gplvm.evaluation.vocabulary import RECALL_AT
+
+# A row's ranks are exact up to _NEAR. Further rows, if many, are stood for by _FAR random ones.
+_NEAR, _FAR = 1000, 4000
+# Past this many distances fewer rows are scored, so that a million rows take seconds.
+_MOST_DISTANCES = 500_000_000
 
 
 def neighborhood_scores(
-    values: Array, embedding: Array, k: int = 10, sample: int = 2000
+    values: Array,
+    embedding: Array,
+    k: int = 10,
+    sample: int = 2000,
+    new: tuple[Array, Array] | None = None,
 ) -> dict[str, float]:
-    """Neighbour recall, trustworthiness and continuity (Venna and Kaski) of k neighbours.
+    """Recall, its area over all scales, trustworthiness and continuity.
 
-    Recall is the share of a row's k neighbours in the data that are among its k in the map. With
-    r the rank in the data of each of its neighbours in the map,
+    recall(K) is the share of a row's K neighbours in the data that are among its K in the map.
+    With M other rows and R(K) = (M·recall(K) − K)/(M − K), which is 0 by chance,
 
-        trustworthiness = 1 − 2·mean(Σ max(0, r − k)) / (k·(2N − 3k − 1)),
+        area = Σ R(K)/K ÷ Σ 1/K over K = 1 … M − 1     (Lee, Peluffo-Ordóñez and Verleysen, 2015).
 
-    and continuity swaps data and map. Past `sample` rows the mean is over that many random rows,
-    each still ranked among all N, so the cost is linear and the estimate unbiased.
+    With r the rank in the data of each of a row's k neighbours in the map (Venna and Kaski),
+
+        trustworthiness = 1 − 2·mean(Σ max(0, r − k)) / (k·(2M − 3k + 1)),
+
+    and continuity swaps data and map. The means are over at most `sample` random rows, each ranked
+    among all. They are the map's own rows, or the `new` (values, places).
     """
-    count = len(values)
-    if count < 3:
-        raise ValueError(f"scores need at least 3 rows, not {count}")
-    k = min(k, (count - 1) // 2)
-    rows = np.random.default_rng(0).permutation(count)[:sample]
-    shared = intruding = torn = 0.0
-    both = (distance_rows(points, points[rows], rows) for points in (values, embedding))
-    for in_data, in_map in zip(*both, strict=True):
-        near_data, near_map = (set(np.argpartition(row, k)[:k]) for row in (in_data, in_map))
-        shared += len(near_data & near_map)
-        intruding += _excess_rank(in_data, near_map - near_data, k)
-        torn += _excess_rank(in_map, near_data - near_map, k)
-    worst = len(rows) * k * (2 * count - 3 * k - 1) / 2
-    return {
-        "recall": shared / (len(rows) * k),
+    if len(values) < 3:
+        raise ValueError(f"scores need at least 3 rows, not {len(values)}")
+    k, others = min(k, (len(values) - 1) // 2), len(values) - (new is None)
+    shared = np.zeros(others + 1)
+    intruding = torn = rows = 0.0
+    for in_data, in_map, weights in _ranks(values, embedding, sample, new):
+        np.add.at(shared, np.maximum(in_data, in_map), weights)
+        intruding += np.maximum(in_data[in_map <= k] - k, 0).sum()
+        torn += np.maximum(in_map[in_data <= k] - k, 0).sum()
+        rows += 1
+    sizes = np.arange(1, others)
+    recall = np.cumsum(shared)[1:others] / (rows * sizes)
+    above_chance = (others * recall - sizes) / (others - sizes)
+    worst = rows * k * (2 * others - 3 * k + 1) / 2
+    scores = {
+        "recall": recall[k - 1],
         "trustworthiness": 1 - intruding / worst,
         "continuity": 1 - torn / worst,
+        **{f"recall_{size}": recall[size - 1] for size in RECALL_AT if size < others},
+        "area": np.average(above_chance, weights=1 / sizes),
     }
+    return {name: float(score) for name, score in scores.items()}
 
 
 def held_out_recall(values: Array, embedding: Array, new: Array, placed: Array, k: int) -> float:
@@ -47,11 +65,38 @@ def held_out_recall(values: Array, embedding: Array, new: Array, placed: Array, 
     return float((in_data[:, :, None] == in_map[:, None, :]).any(axis=2).mean())
 
 
-def _excess_rank(distances: Array, others: set[Any], k: int) -> float:
-    """Σ max(0, rank − k). Ties share their middle rank, so that a collapsed map scores badly."""
-    if not others:
-        return 0.0
-    theirs = distances[list(others)]
-    ordered = np.sort(distances[distances <= theirs.max()])
-    ranks = (ordered.searchsorted(theirs) + 1 + ordered.searchsorted(theirs, "right")) / 2
-    return float(np.maximum(ranks - k, 0).sum())
+def _ranks(
+    values: Array, embedding: Array, sample: int, new: tuple[Array, Array] | None
+) -> Iterator[tuple[Array, Array, Array]]:
+    """For each scored row: other rows' ranks in the data and the map, and how many each stands for.
+
+    The others come in a random order, so that ties, as in a collapsed map, fall by chance.
+    """
+    generator, count = np.random.default_rng(0), len(values)
+    asking = new or (values, embedding)
+    rows = generator.permutation(len(asking[0]))[: min(sample, _MOST_DISTANCES // count)]
+    both = (
+        distance_rows(points, queries[rows], None if new else rows)
+        for points, queries in zip((values, embedding), asking, strict=True)
+    )
+    for distances in zip(*both, strict=True):
+        if count <= 2 * _NEAR + _FAR:
+            near, far = np.arange(count), np.arange(0)
+        else:
+            near = np.union1d(*(np.argpartition(row, _NEAR)[:_NEAR] for row in distances))
+            far = np.setdiff1d(generator.choice(count, _FAR, replace=False), near, True)
+        near, far = (part[np.isfinite(distances[0][part])] for part in (near, far))
+        left = count - (new is None) - len(near)
+        shares = np.diff(np.linspace(0, left, len(far) + 1).astype(int))
+        shuffle = generator.permutation(len(near) + len(far))
+        others, weights = np.r_[near, far][shuffle], np.r_[np.ones(len(near), int), shares][shuffle]
+        in_data, in_map = (_weighted_ranks(row[others], weights) for row in distances)
+        yield in_data, in_map, weights.astype(float)
+
+
+def _weighted_ranks(distances: Array, weights: Array) -> Array:
+    """The middle of the ranks that each entry stands for."""
+    order = np.argsort(distances)
+    ranks = np.empty_like(weights)
+    ranks[order] = np.cumsum(weights[order])
+    return np.asarray(ranks - weights // 2)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lpp_gplvm.evaluation.distances import Array
-from lpp_gplvm.evaluation.knn import knn_hits
+from lpp_gplvm.evaluation.knn import MOST_LEFT_OUT, knn_hits
+from lpp_gplvm.evaluation.layout import global_score, widest_gap
 from lpp_gplvm.evaluation.neighborhoods import neighborhood_scores
 
 
@@ -29,16 +30,22 @@ def score_map(
     sample: int = 2000,
 ) -> list[Score]:
     """The label-free scores and, with labels, the leave-one-out ones. Gaps count as the mean."""
-    found = neighborhood_scores(fill_gaps(values), embedding, neighborhood, sample)
-    scores = [Score(name, value, sampled=len(values) > sample) for name, value in found.items()]
+    values, count = fill_gaps(values), len(values)
+    rows = np.random.default_rng(0).permutation(count)[:sample]
+    found = neighborhood_scores(values, embedding, neighborhood, sample)
+    found["global"] = global_score(values[rows], embedding[rows])
+    found["widest_gap"] = widest_gap(embedding[rows])
+    scores = [Score(name, value, sampled=count > sample) for name, value in found.items()]
     return scores if labels is None else scores + leave_one_out(embedding, np.asarray(labels), ks)
 
 
 def leave_one_out(points: Array, labels: Array, ks: Sequence[int]) -> list[Score]:
-    """The accuracy at each k, and the number of 1-NN errors."""
-    hits = knn_hits(points, labels, ks)
-    errors = [Score("errors", float((~hits[1]).sum()))] if 1 in hits else []
-    return errors + [Score("accuracy", float(hit.mean()), k) for k, hit in hits.items()]
+    """The number of 1-NN errors, the accuracy at each k, and that with 10 voters."""
+    hits, labelled = knn_hits(points, labels, sorted({*ks, 10})), int((labels != "").sum())
+    found = [("errors", round(labelled * (1 - hits[1].mean())), 1)] if 1 in hits else []
+    found += [("accuracy", hit.mean(), k) for k, hit in hits.items() if k in ks]
+    found += [("accuracy_10", hits[10].mean(), 1)] if 10 in hits else []
+    return [Score(name, float(value), k, labelled > MOST_LEFT_OUT) for name, value, k in found]
 
 
 def held_out(

@@ -10,12 +10,18 @@ class Measure(NamedTuple):
     lower_is_better: bool = False
 
 
+RECALL_AT = (1, 3, 10, 30, 100)
 COVERAGE_LEVELS = (50, 80, 90, 95)
 MEASURES = {
     "errors": Measure("1-NN errors", 0, True),
     "accuracy": Measure("Leave-one-out accuracy"),
+    "accuracy_10": Measure("Accuracy, 10 voters"),
     "held_out_accuracy": Measure("Held-out accuracy"),
     "recall": Measure("Neighbour recall"),
+    **{f"recall_{size}": Measure(f"Recall at {size}") for size in RECALL_AT},
+    "area": Measure("Area"),
+    "global": Measure("Global"),
+    "widest_gap": Measure("Widest gap", 3, True),
     "held_out_recall": Measure("Held-out recall"),
     "trustworthiness": Measure("Trustworthiness"),
     "continuity": Measure("Continuity"),
