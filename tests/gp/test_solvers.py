@@ -4,15 +4,18 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process import kernels as sk
 from threadpoolctl import threadpool_limits
 
 from lpp_gplvm.gp.blas import NotPositiveDefiniteError
-from lpp_gplvm.gp.kernels import RBF, Linear, Matern
+from lpp_gplvm.gp.hyperparameters import log_hyperparameters, with_log_hyperparameters
+from lpp_gplvm.gp.kernels import RBF, Linear, Matern, Periodic
 from lpp_gplvm.gp.linear import narrow_factor
 from lpp_gplvm.gp.solvers.base import Process
 from lpp_gplvm.gp.solvers.choice import choose_solver
 from lpp_gplvm.gp.solvers.exact import Exact
-from lpp_gplvm.gp.solvers.inducing import Inducing, spread_subset
+from lpp_gplvm.gp.solvers.inducing import Inducing, pivoted_subset, spread_subset
 from lpp_gplvm.gp.solvers.lattice import Lattice
 
 
@@ -110,6 +113,63 @@ def test_permuting_rows_permutes_the_gradient(solver):
     after = solver.evidence(replace(process, X=process.X[order], Y=process.Y[order]))
     assert after.value == pytest.approx(before.value, rel=1e-11)
     np.testing.assert_allclose(after.dX, before.dX[order], atol=1e-8)
+
+
+def unequally_noisy(N=80):
+    known = np.random.default_rng(3).exponential(0.2, N)
+    return replace(smooth_process(N=N, extent=(4.0, 5.0)), row_noise=known)
+
+
+def scikit_learns(process):
+    model = GaussianProcessRegressor(0.8 * sk.RBF(), alpha=process.total_noise, optimizer=None)
+    return model.fit(process.X, process.Y)
+
+
+@pytest.mark.parametrize("solver", [Exact(), Inducing(np.arange(80))], ids=["exact", "inducing"])
+def test_noise_for_each_row_matches_scikit_learn(solver):
+    process, queries = unequally_noisy(), np.random.default_rng(1).uniform(-1, 6, (30, 2))
+    posterior, theirs = solver.posterior(process), scikit_learns(process)
+    mean, covariance = theirs.predict(queries, return_cov=True)
+    wanted = -theirs.log_marginal_likelihood_value_
+    assert solver.evidence(process).value == pytest.approx(wanted, abs=1e-3)
+    np.testing.assert_allclose(posterior.mean_at(queries), mean, atol=1e-4)
+    np.testing.assert_allclose(posterior.covariance(queries), covariance[..., 0], atol=1e-4)
+    residual, variance = posterior.leave_one_out()
+    mean, std = scikit_learns(process.take(np.arange(1, 80))).predict(process.X[:1], True)
+    np.testing.assert_allclose(residual[0], process.Y[0] - mean[0], atol=1e-4)
+    assert variance[0] == pytest.approx(std[0, 0] ** 2 + process.total_noise[0], rel=1e-4)
+
+
+@pytest.mark.parametrize("N", [60, 300])
+@pytest.mark.parametrize("solver", [Exact(), Inducing(np.arange(20))], ids=["exact", "inducing"])
+def test_gradients_with_noise_for_each_row(solver, N):
+    process = replace(unequally_noisy(N), kernel=Periodic(3.0, active_dims=0) * RBF([2.0, 1.5]))
+    logs, found = log_hyperparameters(process), solver.evidence(process)
+
+    def slope(step, shift=0.0):
+        ends = (replace(process, X=process.X + sign * shift) for sign in (1, -1))
+        moved = map(with_log_hyperparameters, ends, (logs + step, logs - step))
+        return np.subtract(*(solver.evidence(end).value for end in moved)) / 2e-6
+
+    wanted = [slope(step) for step in 1e-6 * np.eye(len(logs))]
+    np.testing.assert_allclose(np.r_[found.dtheta, found.dnoise], wanted, rtol=1e-5)
+    direction = np.random.default_rng(1).normal(size=process.X.shape)
+    assert np.sum(found.dX * direction) == pytest.approx(slope(0.0, 1e-6 * direction), rel=1e-5)
+
+
+def test_variances_stay_precise_with_almost_no_noise():
+    process = smooth_process(1e-10, extent=(4.0, 5.0))
+    queries = np.random.default_rng(1).uniform(0, 4, (30, 2))
+    wanted = scikit_learns(process).predict(queries, return_std=True)[1][:, 0] ** 2
+    np.testing.assert_allclose(Exact().posterior(process).variance(queries), wanted, atol=1e-11)
+
+
+def test_pivots_stop_once_they_explain_the_rest():
+    X, kernel = smooth_process().X, RBF([2.0, 50.0])
+    Z = X[pivoted_subset(X, kernel, 200, 1e-4)]
+    explained = kernel(X, Z) @ np.linalg.solve(kernel(Z), kernel(Z, X))
+    assert len(Z) < 30
+    assert np.mean(1 - explained.diagonal()) < 1e-4
 
 
 def test_a_narrow_factor_gives_the_same_likelihood():

@@ -1,5 +1,6 @@
 """Learning a kernel's hyperparameters and the noise by marginal likelihood, for fixed inputs."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,6 +10,9 @@ from scipy.optimize import minimize
 from lpp_gplvm.gp.arrays import Array
 from lpp_gplvm.gp.blas import NotPositiveDefiniteError
 from lpp_gplvm.gp.solvers.base import Process, Solver
+
+# A function of the log hyperparameters, with its gradient.
+Penalty = Callable[[Array], tuple[float, Array]]
 
 
 class Learned(NamedTuple):
@@ -33,8 +37,13 @@ def learn(
     bounds: tuple[Array, Array],
     max_iter: int = 200,
     tolerance: float = 1e-9,
+    penalty: Penalty = lambda logs: (0.0, np.zeros(len(logs))),
+    on_step: Callable[[float], None] = lambda value: None,
 ) -> Learned:
-    """Minimise −log p(Y | X) over the log hyperparameters within `bounds`, from their values."""
+    """Minimise −log p(Y | X) + penalty over the log hyperparameters within `bounds`.
+
+    The search starts from their values, and passes its objective to `on_step` after each step.
+    """
     # Per observation, so that L-BFGS-B's first step, which is the gradient, stays short.
     count = len(process.X) * process.D
     worst = 0.0
@@ -45,8 +54,10 @@ def learn(
             evidence = solver.evidence(with_log_hyperparameters(process, logs))
         except NotPositiveDefiniteError:
             return worst + 10.0, np.zeros(len(logs))  # Infinity would end the line search.
-        worst = max(worst, evidence.value / count)
-        return evidence.value / count, np.append(evidence.dtheta, evidence.dnoise) / count
+        value, gradient = penalty(logs)
+        value = (value + evidence.value) / count
+        worst = max(worst, value)
+        return value, (gradient + np.append(evidence.dtheta, evidence.dnoise)) / count
 
     result = minimize(
         objective,
@@ -54,6 +65,7 @@ def learn(
         jac=True,
         method="L-BFGS-B",
         bounds=list(zip(*bounds, strict=True)),
+        callback=lambda intermediate_result: on_step(intermediate_result.fun * count),
         options={"maxiter": max_iter, "ftol": tolerance, "gtol": 1e-7, "maxcor": 30},
     )
     learned = with_log_hyperparameters(process, result.x)

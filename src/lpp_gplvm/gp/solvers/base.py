@@ -2,12 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from lpp_gplvm.gp.arrays import Array, blocks
+from lpp_gplvm.gp.arrays import Array, Indices, blocks
 from lpp_gplvm.gp.kernels import Kernel
 from lpp_gplvm.gp.threads import in_parallel
 
@@ -19,7 +19,8 @@ class Process:
     """Independent GPs on the inputs X, one per column of Y, with covariance k(X, X) + noise·I.
 
     Only YYᵀ matters to the likelihood, so Y may be a narrower factor of it that stands for
-    `n_outputs` columns.
+    `n_outputs` columns. `row_noise` is a further, known variance for each row; the exact and
+    inducing solvers take it.
     """
 
     X: Array
@@ -27,10 +28,22 @@ class Process:
     kernel: Kernel
     noise: float
     n_outputs: float | None = None
+    row_noise: Array | None = None
 
     @property
     def D(self) -> float:
         return float(self.Y.shape[1] if self.n_outputs is None else self.n_outputs)
+
+    @property
+    def total_noise(self) -> Array:
+        """The noise variance of each row."""
+        known = np.zeros(len(self.X)) if self.row_noise is None else self.row_noise
+        return known + self.noise
+
+    def take(self, rows: Indices) -> "Process":
+        """The same process, observed at some of its rows."""
+        known = None if self.row_noise is None else self.row_noise[rows]
+        return replace(self, X=self.X[rows], Y=self.Y[rows], row_noise=known)
 
 
 class Evidence(NamedTuple):
@@ -85,6 +98,10 @@ class Posterior(ABC):
     def variance(self, X: Array) -> Array:
         """The noise-free variance alone, without holding every mean."""
         return np.concatenate([self.predict(X[block])[1] for block in blocks(len(X), 4096)])
+
+    def covariance(self, X: Array) -> Array:
+        """The noise-free covariance between all rows of X."""
+        raise NotImplementedError(f"{type(self).__name__} gives variances only.")
 
     def leave_one_out(self) -> tuple[Array, Array]:
         """Each row's residual and predictive variance, given all the other rows.

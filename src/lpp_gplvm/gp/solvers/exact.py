@@ -1,6 +1,7 @@
 """The exact solver. Points are sorted along one axis, so that a wide map gives a banded K."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -30,14 +31,19 @@ def _band(process: Process, reach: float) -> tuple[Indices, Indices]:
     return order, np.searchsorted(position[order], position[order] + reach, side="right")
 
 
-def _inverted(process: Process, order: Indices, ends: Indices) -> tuple[Envelope, Array, float]:
-    """K⁻¹ inside the band, K⁻¹Y and log|K|, for the sorted points."""
+def _factorised(process: Process, order: Indices, ends: Indices) -> tuple[Envelope, float]:
+    """The Cholesky factor of K and log|K|, for the sorted points."""
     X, K = process.X[order], Envelope(ends)
     matrix = K.matrix
     for panel in K.panels:
         matrix.T[panel.columns, panel.rows] = process.kernel.cross(X[panel.columns], X[panel.rows])
-    K.diagonal[:] = process.kernel.diag(X) + process.noise
-    log_determinant = K.factorise()
+    K.diagonal[:] = process.kernel.diag(X) + process.total_noise[order]
+    return K, K.factorise()
+
+
+def _inverted(process: Process, order: Indices, ends: Indices) -> tuple[Envelope, Array, float]:
+    """K⁻¹ inside the band, K⁻¹Y and log|K|, for the sorted points."""
+    K, log_determinant = _factorised(process, order, ends)
     weights = np.ascontiguousarray(process.Y[order])
     K.solve(weights)
     K.invert()
@@ -144,6 +150,31 @@ class ExactPosterior(Posterior):
             return dX
 
         return Prediction(mean, np.maximum(variance, 0.0), pullback)
+
+    @cached_property
+    def _factor(self) -> Envelope:
+        return _factorised(self.process, *_band(self.process, self._reach))[0]
+
+    def _solved(self, X: Array) -> tuple[Array, Array]:
+        """k and K⁻¹k by substitution, with one column for each row of X."""
+        k = self.process.kernel.cross(self._X, X)
+        solved = k.copy()
+        self._factor.solve(solved)
+        return k, solved
+
+    def covariance(self, X: Array) -> Array:
+        k, solved = self._solved(X)
+        return self.process.kernel(X) - blas.matmul(k.T, solved)
+
+    def variance(self, X: Array) -> Array:
+        """Through K⁻¹, unless its rounding error, about εNk²/σ², would show beside the noise σ²."""
+        kernel = self.process.kernel
+        signal_to_noise = np.max(kernel.diag(self._X)) / np.min(self.process.total_noise)
+        if np.finfo(float).eps * len(self._X) * signal_to_noise**2 < 1e-2:
+            return super().variance(X)
+        pairs = (self._solved(X[block]) for block in blocks(len(X), 256))
+        explained = np.concatenate([row_dots(k.T, solved.T) for k, solved in pairs])
+        return np.maximum(kernel.diag(X) - explained, 0.0)
 
     def leave_one_out(self) -> tuple[Array, Array]:
         """Residuals (K⁻¹Y)ᵢ / K⁻¹ᵢᵢ and variances 1 / K⁻¹ᵢᵢ."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from lpp_gplvm.gp import blas
 from lpp_gplvm.gp.arrays import Array, Indices, blocks, row_dots
+from lpp_gplvm.gp.kernels import Kernel
 from lpp_gplvm.gp.solvers.base import (
     LOG_2PI,
     Cost,
@@ -35,6 +36,31 @@ def spread_subset(X: Array, size: int) -> Indices:
     return np.array(chosen)
 
 
+def pivoted_subset(X: Array, kernel: Kernel, size: int, tolerance: float) -> Indices:
+    """At most `size` rows that explain the rest under `kernel`, to a mean variance of `tolerance`.
+
+    Each is drawn in proportion to its variance given those before it (randomly pivoted Cholesky),
+    with a fixed stream of random numbers.
+    """
+    size = min(size, len(X))
+    factor = np.empty((size, len(X)))
+    # Leaves out white noise, which no other row explains.
+    left = np.concatenate([kernel.cross(X[b], X[b]).diagonal() for b in blocks(len(X), 64)])
+    enough = max(tolerance * len(X), _JITTER * left.sum())
+    chosen: list[int] = []
+    for i, draw in enumerate(np.random.default_rng(0).random(size)):
+        cumulative = np.cumsum(left)
+        if cumulative[-1] <= 0 or (chosen and cumulative[-1] <= enough):
+            break
+        pivot = int(np.searchsorted(cumulative, draw * cumulative[-1], side="right"))
+        column = kernel.cross(X[pivot : pivot + 1], X)[0] - factor[:i, pivot] @ factor[:i]
+        factor[i] = column / np.sqrt(left[pivot])
+        left = np.maximum(left - factor[i] ** 2, 0.0)
+        left[pivot] = 0.0
+        chosen.append(pivot)
+    return np.array(chosen or [0])
+
+
 def _inverse_factor(A: Array) -> Array:
     factor = np.asfortranarray(A).copy(order="F")
     blas.inverse_cholesky(factor)
@@ -42,9 +68,10 @@ def _inverse_factor(A: Array) -> Array:
 
 
 class InducingPosterior(Posterior):
-    """With K_ZZ = LLᵀ, features φ = L⁻¹k(Z, x), A = ΦᵀΦ + σ²I and U = A⁻¹ΦᵀY:
+    """With K_ZZ = LLᵀ, features φ = L⁻¹k(Z, x), A = ΦᵀWΦ + σ²I and U = A⁻¹ΦᵀWY:
 
-    mean = φᵀU and variance = k(x, x) − φᵀ(I − σ²A⁻¹)φ.
+    mean = φᵀU and variance = k(x, x) − φᵀ(I − σ²A⁻¹)φ. The diagonal W holds σ² over each row's
+    whole noise, which is 1 without `row_noise`.
     """
 
     def __init__(self, process: Process, subset: Indices) -> None:
@@ -52,10 +79,14 @@ class InducingPosterior(Posterior):
         identity = np.eye(len(subset))
         self.whiten = _inverse_factor(process.kernel(self.Z) * (1 + _JITTER * identity))
         self.gram, B = np.zeros_like(identity), np.zeros((len(subset), process.Y.shape[1]))
+        self.trust = process.noise / process.total_noise
         for rows in blocks(len(process.X), _BLOCK):
-            features = self.features(process.X[rows])
+            features, Y = self.features(process.X[rows]), process.Y[rows]
+            if process.row_noise is not None:
+                root = np.sqrt(self.trust[rows, None])
+                features, Y = features * root, Y * root
             blas.syrk(1.0, features.T, self.gram.T)
-            blas.gemm(1.0, features.T, process.Y[rows], 1.0, B)
+            blas.gemm(1.0, features.T, Y, 1.0, B)
         self.gram += np.triu(self.gram, 1).T
         factor = _inverse_factor(self.gram + process.noise * identity)
         self.log_determinant = -2 * float(np.log(np.diag(factor)).sum())
@@ -80,17 +111,27 @@ class InducingPosterior(Posterior):
 
         return Prediction(blas.matmul(features, self.weights), np.maximum(variance, 0.0), pullback)
 
+    def mean_at(self, X: Array) -> Array:
+        weights = blas.matmul(self.whiten.T, self.weights)
+        return blas.matmul(self.process.kernel.cross(X, self.Z), weights)
+
+    def covariance(self, X: Array) -> Array:
+        features = self.features(X)
+        shrunk = blas.matmul(features, self.explained)
+        return self.process.kernel(X) - blas.matmul(shrunk, features.T)
+
     def leave_one_out(self) -> tuple[Array, Array]:
-        """The leverage is φᵀA⁻¹φ; the variance also has the part that Z does not explain."""
+        """The leverage is wφᵀA⁻¹φ; the variance also has the part that Z does not explain."""
         process = self.process
         residual, variance = np.empty(process.Y.shape), np.empty(len(process.X))
         for rows in blocks(len(process.X), _BLOCK):
             features = self.features(process.X[rows])
-            remainder = 1 - row_dots(features, blas.matmul(features, self.inverse))
+            trust = self.trust[rows]
+            remainder = 1 - trust * row_dots(features, blas.matmul(features, self.inverse))
             fitted = blas.matmul(features, self.weights)
             residual[rows] = (process.Y[rows] - fitted) / remainder[:, None]
             unexplained = process.kernel.diag(process.X[rows]) - row_dots(features, features)
-            variance[rows] = process.noise / remainder + np.maximum(unexplained, 0.0)
+            variance[rows] = process.noise / (trust * remainder) + np.maximum(unexplained, 0.0)
         return residual, variance
 
 
@@ -106,18 +147,23 @@ class Inducing(Solver):
         post = InducingPosterior(process, self.subset)
         X, Y, kernel, noise, D = process.X, process.Y, process.kernel, process.noise, process.D
         N, M, U, whiten = len(X), len(self.subset), post.weights, post.whiten
-        named, dX = kernel.diag_gradients(X, np.full(N, D / (2 * noise)))
-        dtheta, dY = kernel.flatten(named), np.empty(Y.shape)
-        # The gradient in Φ is ΦC − YUᵀ/σ²; both terms are moved to the unwhitened k(X, Z).
+        trust, total_noise, prior = post.trust, process.total_noise, kernel.diag(X)
+        named, dX = kernel.diag_gradients(X, D / (2 * total_noise))
+        dtheta, dY, explained = kernel.flatten(named), np.empty(Y.shape), np.empty(N)
+        # The gradient in Φ is W(ΦC − YUᵀ/σ²); both terms are moved to the unwhitened k(X, Z).
         outer = blas.matmul(U, U.T)
         C = (outer - D * post.explained) / noise
         on_k, mean_weights = blas.matmul(whiten.T, blas.matmul(C, whiten)), blas.matmul(whiten.T, U)
 
         def chain(rows: slice) -> tuple[Array, Array]:
             k = kernel.cross(X[rows], post.Z)
-            dY[rows] = (Y[rows] - blas.matmul(k, mean_weights)) / noise
+            mean = blas.matmul(k, mean_weights)
+            dY[rows] = (Y[rows] - mean) / total_noise[rows, None]
             G = blas.matmul(k, on_k)
             blas.gemm(-1 / noise, Y[rows], mean_weights.T, 1.0, G)
+            if process.row_noise is not None:
+                explained[rows] = (row_dots(mean, mean - Y[rows]) - noise * row_dots(G, k)) / D
+                G *= trust[rows, None]
             named, drows, dZ = kernel.cross_gradients(X[rows], post.Z, G)
             dX[rows] += drows
             return kernel.flatten(named), dZ
@@ -133,11 +179,17 @@ class Inducing(Solver):
         dtheta += kernel.flatten(named) + kernel.flatten(named_cross)
         dX[self.subset] += dZ + dleft + dright
 
-        unexplained = D * (kernel.diag(X).sum() - np.trace(post.gram)) / (2 * noise)
-        complexity = N * LOG_2PI + (N - M) * np.log(noise) + post.log_determinant
+        unexplained = D * (np.sum(trust * prior) - np.trace(post.gram)) / (2 * noise)
+        complexity = N * LOG_2PI + np.log(total_noise).sum() - M * np.log(noise)
+        complexity += post.log_determinant
         value = (D * complexity + row_dots(Y, dY).sum()) / 2 + unexplained
-        dnoise = (D * (N - np.trace(post.explained)) - noise * row_dots(dY, dY).sum()) / 2
-        return Evidence(float(value), dX, dY, dtheta, float(dnoise - unexplained))
+        # Σ w² · (each row's posterior variance) / σ², which has a closed form when W = I.
+        if process.row_noise is None:
+            uncertain = np.trace(post.explained) + 2 * unexplained / D
+        else:
+            uncertain = np.sum(trust**2 * (prior - explained)) / noise
+        dnoise = (D * (trust.sum() - uncertain) - noise * row_dots(dY, dY).sum()) / 2
+        return Evidence(float(value), dX, dY, dtheta, float(dnoise))
 
     def posterior(self, process: Process) -> Posterior:
         return InducingPosterior(process, self.subset)
