@@ -11,11 +11,9 @@ import numpy as np
 from common import header, report, split, timed
 from scipy.linalg import lapack
 from sklearn.decomposition import PCA
-from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process import kernels as sk
 from sklearn.neighbors import KNeighborsClassifier
 
-from lpp_gplvm import GPLVM, LPPGPLVM, GPRegression
+from lpp_gplvm import GPLVM, LPPGPLVM
 from lpp_gplvm.gp.kernels import RBF
 from lpp_gplvm.gp.solvers.base import Process
 from lpp_gplvm.gp.solvers.exact import Exact
@@ -91,21 +89,8 @@ def against_gpy(name, evaluations):
         report(work, ours, "`infer_newX`", seconds, f"{notes}; first call {first:.2f} s")
 
 
-def regression():
-    random = np.random.default_rng(0)
-    X = random.normal(size=(2000, 8))
-    y = np.sin(X @ np.geomspace(1, 0.1, 8)) + X[:, 0] * X[:, 1] / 2 + random.normal(0, 0.1, 2000)
-    ours, model = timed(partial(GPRegression(RBF(np.ones(8)), noise=0.1).fit, X, y), 2)
-    kernel = 1.0 * sk.RBF(np.ones(8)) + sk.WhiteKernel(0.1)
-    seconds, peer = timed(partial(GaussianProcessRegressor(kernel).fit, X, y))
-    notes = f"log likelihood {model.log_marginal_likelihood_:.3f}"
-    notes += f" against {peer.log_marginal_likelihood_value_:.3f}"
-    report("`GPRegression.fit`, 2000 × 8", ours, "scikit-learn", seconds, notes)
-
-
 if __name__ == "__main__":
     header()
     one_evaluation()
-    regression()
     against_gpy("oil", 1000)
     against_gpy("mnist", 300)

@@ -14,7 +14,7 @@ from lpp_gplvm.gp.kernels import RBF, Linear, Matern, Periodic
 from lpp_gplvm.gp.linear import narrow_factor
 from lpp_gplvm.gp.solvers.base import Process
 from lpp_gplvm.gp.solvers.choice import choose_solver
-from lpp_gplvm.gp.solvers.exact import Exact
+from lpp_gplvm.gp.solvers.exact import Dense, Exact
 from lpp_gplvm.gp.solvers.inducing import Inducing, pivoted_subset, spread_subset
 from lpp_gplvm.gp.solvers.lattice import Lattice
 
@@ -125,7 +125,7 @@ def scikit_learns(process):
     return model.fit(process.X, process.Y)
 
 
-@pytest.mark.parametrize("solver", [Exact(), Inducing(np.arange(80))], ids=["exact", "inducing"])
+@pytest.mark.parametrize("solver", [Exact(), Dense(), Inducing(np.arange(80))], ids=type)
 def test_noise_for_each_row_matches_scikit_learn(solver):
     process, queries = unequally_noisy(), np.random.default_rng(1).uniform(-1, 6, (30, 2))
     posterior, theirs = solver.posterior(process), scikit_learns(process)
@@ -141,7 +141,7 @@ def test_noise_for_each_row_matches_scikit_learn(solver):
 
 
 @pytest.mark.parametrize("N", [60, 300])
-@pytest.mark.parametrize("solver", [Exact(), Inducing(np.arange(20))], ids=["exact", "inducing"])
+@pytest.mark.parametrize("solver", [Exact(), Dense(), Inducing(np.arange(20))], ids=type)
 def test_gradients_with_noise_for_each_row(solver, N):
     process = replace(unequally_noisy(N), kernel=Periodic(3.0, active_dims=0) * RBF([2.0, 1.5]))
     logs, found = log_hyperparameters(process), solver.evidence(process)

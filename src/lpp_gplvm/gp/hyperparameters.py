@@ -39,17 +39,20 @@ def learn(
     tolerance: float = 1e-9,
     penalty: Penalty = lambda logs: (0.0, np.zeros(len(logs))),
     on_step: Callable[[float], None] = lambda value: None,
+    paces: Array | float = 1.0,
 ) -> Learned:
     """Minimise −log p(Y | X) + penalty over the log hyperparameters within `bounds`.
 
-    The search starts from their values, and passes its objective to `on_step` after each step.
+    The search starts from their values, measures each in units of its pace, and passes its
+    objective to `on_step` after each step.
     """
     # Per observation, so that L-BFGS-B's first step, which is the gradient, stays short.
     count = len(process.X) * process.D
     worst = 0.0
 
-    def objective(logs: Array) -> tuple[float, Array]:
+    def objective(x: Array) -> tuple[float, Array]:
         nonlocal worst
+        logs = x * paces
         try:
             evidence = solver.evidence(with_log_hyperparameters(process, logs))
         except NotPositiveDefiniteError:
@@ -57,16 +60,16 @@ def learn(
         value, gradient = penalty(logs)
         value = (value + evidence.value) / count
         worst = max(worst, value)
-        return value, (gradient + np.append(evidence.dtheta, evidence.dnoise)) / count
+        return value, (gradient + np.append(evidence.dtheta, evidence.dnoise)) * paces / count
 
     result = minimize(
         objective,
-        np.clip(log_hyperparameters(process), *bounds),
+        np.clip(log_hyperparameters(process), *bounds) / paces,
         jac=True,
         method="L-BFGS-B",
-        bounds=list(zip(*bounds, strict=True)),
+        bounds=list(zip(bounds[0] / paces, bounds[1] / paces, strict=True)),
         callback=lambda intermediate_result: on_step(intermediate_result.fun * count),
         options={"maxiter": max_iter, "ftol": tolerance, "gtol": 1e-7, "maxcor": 30},
     )
-    learned = with_log_hyperparameters(process, result.x)
+    learned = with_log_hyperparameters(process, result.x * paces)
     return Learned(learned, result.fun * count, exhausted=result.status == 1)

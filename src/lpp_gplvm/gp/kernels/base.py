@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, Self
 
 import numpy as np
@@ -103,29 +103,33 @@ class Kernel(ABC):
     def _hyperparameters(self) -> list[str]:
         return [f.name for f in fields(self) if not f.metadata.get("setting")]
 
+    @cached_property
     def _free_sizes(self) -> dict[str, int]:
         free = [name for name in self._hyperparameters() if name not in self.fixed]
         return {name: int(np.size(getattr(self, name))) for name in free}
 
     def flatten(self, gradients: Gradients) -> Array:
         """Named gradients in the order of `theta`; names left out count as zero."""
-        pieces = [np.zeros(n) + gradients.get(name, 0.0) for name, n in self._free_sizes().items()]
-        return np.concatenate([np.empty(0), *pieces])
+        flat, start = np.empty(sum(self._free_sizes.values())), 0
+        for name, n in self._free_sizes.items():
+            flat[start : start + n] = gradients.get(name, 0.0)
+            start += n
+        return flat
 
     @property
     def theta(self) -> Array:
         """The logarithms of the free hyperparameters."""
-        return self.flatten({name: np.log(getattr(self, name)) for name in self._free_sizes()})
+        return self.flatten({name: np.log(getattr(self, name)) for name in self._free_sizes})
 
     @property
     def theta_names(self) -> list[str]:
         """The hyperparameter that each entry of `theta` belongs to."""
-        return [name for name, n in self._free_sizes().items() for _ in range(n)]
+        return [name for name, n in self._free_sizes.items() for _ in range(n)]
 
     def with_theta(self, theta: Array) -> Self:
         """A copy with other values of the free hyperparameters."""
         changes: dict[str, Any] = {}
-        for name, n in self._free_sizes().items():
+        for name, n in self._free_sizes.items():
             changes[name] = np.exp(theta[:n]).reshape(np.shape(getattr(self, name)))
             theta = theta[n:]
         return replace(self, **changes)

@@ -48,11 +48,12 @@ class Columnwise(Scalable):
         whole[:, self.active_dims] = gradient
         return whole
 
-    def _per_column(self, name: str, width: int) -> Array:
+    def per_column(self, name: str, width: int) -> Array:
+        """The value of a field for each of `width` columns."""
         value = np.asarray(getattr(self, name))
         if value.size not in (1, width):
             raise ValueError(f"The kernel has {value.size} {name}s for {width} dimensions.")
-        return value
+        return value if value.size == width > 1 else np.full(width, value.item())
 
     def _pooled(self, name: str, gradient: Array) -> Any:
         """A gradient for each column, summed if they share the hyperparameter."""
@@ -76,7 +77,7 @@ class Radial(Columnwise):
     def _scaled(self, X: Array, Z: Array) -> tuple[Array, Array]:
         """X and Zᵀ in lengthscales."""
         X, Z = self.columns(X), self.columns(Z)
-        lengthscale = self._per_column("lengthscale", X.shape[1])
+        lengthscale = self.per_column("lengthscale", X.shape[1])
         return np.ascontiguousarray(X / lengthscale), np.ascontiguousarray((Z / lengthscale).T)
 
     def cross(self, X: Array, Z: Array) -> Array:
@@ -217,7 +218,7 @@ class Periodic(Columnwise):
     def _angles(self, X: Array, Z: Array) -> tuple[Array, Array]:
         """Measured from a row of X, so that inputs such as time stamps keep their precision."""
         X, Z = self.columns(X), self.columns(Z)
-        frequency = 2 * np.pi / self._per_column("period", X.shape[1])
+        frequency = 2 * np.pi / self.per_column("period", X.shape[1])
         return (X - X[:1]) * frequency, (Z - X[:1]) * frequency
 
     def cross(self, X: Array, Z: Array) -> Array:
@@ -269,27 +270,27 @@ class Linear(Columnwise):
             object.__setattr__(self, "origin", tuple(origin.tolist()))
         super().__post_init__()
 
-    def _offsets(self, X: Array) -> tuple[Array, Array]:
-        """x − origin, and that times the variance."""
+    def offsets(self, X: Array) -> Array:
+        """x − origin, in the columns that the kernel reads."""
         X = self.columns(X)
-        if self.origin is not None:
-            X = X - self._per_column("origin", X.shape[1])
-        return X, X * self._per_column("variance", X.shape[1])
+        return X if self.origin is None else X - self.per_column("origin", X.shape[1])
+
+    def _weighted(self, X: Array) -> Array:
+        offsets = self.offsets(X)
+        return offsets * self.per_column("variance", offsets.shape[1])
 
     def cross(self, X: Array, Z: Array) -> Array:
-        return matmul(self._offsets(X)[1], self._offsets(Z)[0].T)
+        return matmul(self._weighted(X), self.offsets(Z).T)
 
     def diag(self, X: Array) -> Array:
-        return row_dots(*self._offsets(X))
+        return row_dots(self._weighted(X), self.offsets(X))
 
     def cross_gradients(self, X: Array, Z: Array, G: Array) -> tuple[Gradients, Array, Array]:
-        offsets, weighted = self._offsets(X)
-        dX, dZ = matmul(G, self._offsets(Z)[1]), matmul(G.T, weighted)
-        named = {"variance": self._pooled("variance", row_dots(dX.T, offsets.T))}
+        dX, dZ = matmul(G, self._weighted(Z)), matmul(G.T, self._weighted(X))
+        named = {"variance": self._pooled("variance", row_dots(dX.T, self.offsets(X).T))}
         return named, self._among_all(dX, X), self._among_all(dZ, Z)
 
     def diag_gradients(self, X: Array, g: Array) -> tuple[Gradients, Array]:
-        offsets, weighted = self._offsets(X)
-        half = g[:, None] * weighted
-        named = {"variance": self._pooled("variance", row_dots(half.T, offsets.T))}
+        half = g[:, None] * self._weighted(X)
+        named = {"variance": self._pooled("variance", row_dots(half.T, self.offsets(X).T))}
         return named, self._among_all(2 * half, X)

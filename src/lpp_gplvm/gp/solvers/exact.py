@@ -5,6 +5,8 @@ from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
+from scipy.linalg import lapack
+from scipy.linalg.blas import dsyrk
 
 from lpp_gplvm.gp import blas, envelope
 from lpp_gplvm.gp.arrays import Array, Indices, blocks, row_dots
@@ -94,6 +96,31 @@ class Exact(Solver):
         entries = float(np.sum(ends - np.arange(len(ends)) + 32))
         per_entry = 6 * process.Y.shape[1] + 250
         return Cost(envelope.flops(ends) + per_entry * entries, envelope.storage(ends))
+
+
+@dataclass(frozen=True)
+class Dense(Exact):
+    """The exact solver for few rows, where keeping a band costs more than it saves."""
+
+    def evidence(self, process: Process) -> Evidence:
+        X, Y, kernel, D = process.X, process.Y, process.kernel, process.D
+        K = kernel.cross(X, X)
+        K.flat[:: len(X) + 1] = kernel.diag(X) + process.total_noise
+        factor, failed = lapack.dpotrf(K.T, lower=True, overwrite_a=True)
+        if failed or not np.isfinite(log_determinant := 2 * np.log(factor.diagonal()).sum()):
+            raise blas.NotPositiveDefiniteError
+        dY = lapack.dpotrs(factor, Y, lower=True)[0]
+        # 2∂/∂K, in one triangle, so that each pair counts once.
+        inverse = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
+        G = dsyrk(-1.0, dY, D, inverse, lower=True, overwrite_c=True).T
+        on_diagonal = G.diagonal() / 2
+        G.flat[:: len(X) + 1] = 0.0
+        named, dX = kernel.diag_gradients(X, on_diagonal)
+        named_cross, dleft, dright = kernel.cross_gradients(X, X, G)
+        value = (D * (log_determinant + len(X) * LOG_2PI) + (Y * dY).sum()) / 2
+        dtheta = kernel.flatten(named) + kernel.flatten(named_cross)
+        dnoise = process.noise * float(on_diagonal.sum())
+        return Evidence(float(value), dX + dleft + dright, dY, dtheta, dnoise)
 
 
 class ExactPosterior(Posterior):

@@ -21,6 +21,7 @@ from lpp_gplvm.gp.threads import in_parallel
 
 _JITTER = 1e-8
 _BLOCK = 1024
+_PROPOSALS = 32
 
 
 def spread_subset(X: Array, size: int) -> Indices:
@@ -40,7 +41,7 @@ def pivoted_subset(X: Array, kernel: Kernel, size: int, tolerance: float) -> Ind
     """At most `size` rows that explain the rest under `kernel`, to a mean variance of `tolerance`.
 
     Each is drawn in proportion to its variance given those before it (randomly pivoted Cholesky),
-    with a fixed stream of random numbers.
+    with a fixed stream of random numbers. Rows are proposed in batches and thinned by rejection.
     """
     size = min(size, len(X))
     factor = np.empty((size, len(X)))
@@ -48,16 +49,20 @@ def pivoted_subset(X: Array, kernel: Kernel, size: int, tolerance: float) -> Ind
     left = np.concatenate([kernel.cross(X[b], X[b]).diagonal() for b in blocks(len(X), 64)])
     enough = max(tolerance * len(X), _JITTER * left.sum())
     chosen: list[int] = []
-    for i, draw in enumerate(np.random.default_rng(0).random(size)):
-        cumulative = np.cumsum(left)
-        if cumulative[-1] <= 0 or (chosen and cumulative[-1] <= enough):
-            break
-        pivot = int(np.searchsorted(cumulative, draw * cumulative[-1], side="right"))
-        column = kernel.cross(X[pivot : pivot + 1], X)[0] - factor[:i, pivot] @ factor[:i]
-        factor[i] = column / np.sqrt(left[pivot])
-        left = np.maximum(left - factor[i] ** 2, 0.0)
-        left[pivot] = 0.0
-        chosen.append(pivot)
+    random = np.random.default_rng(0)
+    while len(chosen) < size and left.sum() > enough:
+        first, proposed = len(chosen), random.choice(len(X), _PROPOSALS, p=left / left.sum())
+        columns = kernel.cross(X[proposed], X)
+        if first:
+            blas.gemm(-1.0, factor[:first, proposed].T, factor[:first], 1.0, columns)
+        hurdles = random.random(_PROPOSALS) * left[proposed]
+        for pivot, column, hurdle in zip(proposed, columns, hurdles, strict=True):
+            if (i := len(chosen)) < size and left[pivot] > hurdle and left.sum() > enough:
+                column -= np.einsum("i,ij->j", factor[first:i, pivot], factor[first:i])
+                factor[i] = column / np.sqrt(left[pivot])
+                left = np.maximum(left - factor[i] ** 2, 0.0)
+                left[pivot] = 0.0
+                chosen.append(int(pivot))
     return np.array(chosen or [0])
 
 

@@ -1,0 +1,1 @@
+"""Each model's objective, and the descent that they share."""

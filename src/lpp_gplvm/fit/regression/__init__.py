@@ -1,0 +1,1 @@
+"""Learning a GP regression's hyperparameters, and how uncertain they are."""

@@ -1,0 +1,69 @@
+"""All that a regression learns for one group of outputs."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from lpp_gplvm.fit.regression.averaging import posterior_draws, wanted_draws
+from lpp_gplvm.fit.regression.search import Search
+from lpp_gplvm.fit.regression.solving import SolverChoice
+from lpp_gplvm.fit.regression.space import Space
+from lpp_gplvm.gp.arrays import Array
+from lpp_gplvm.gp.hyperparameters import log_hyperparameters, with_log_hyperparameters
+from lpp_gplvm.gp.kernels import Kernel, Matern
+from lpp_gplvm.gp.solvers.base import Process, Solver
+
+_RESTART_RANGE = np.log(30.0)
+
+
+class Fitted(NamedTuple):
+    """A process, its solver, and any draws of its log hyperparameters to average over."""
+
+    process: Process
+    solver: Solver
+    draws: Array | None = None
+
+    def members(self) -> list[Process]:
+        """The processes whose predictions are averaged."""
+        if self.draws is None:
+            return [self.process]
+        return [with_log_hyperparameters(self.process, logs) for logs in self.draws]
+
+
+def _rougher(kernel: Kernel) -> Kernel:
+    return Matern(**kernel.parameters())
+
+
+def learn_regression(
+    space: Space,
+    choose: SolverChoice,
+    *,
+    kernel_is_given: bool,
+    n_restarts: int,
+    n_draws: int | None,
+    random: np.random.RandomState,
+    on_step: Callable[[float], None],
+) -> Fitted:
+    """A given kernel's values are one more start; the default, RBF, has Matérn as its rival."""
+    typical = log_hyperparameters(space.typical)
+    shifts = random.uniform(-_RESTART_RANGE, _RESTART_RANGE, (n_restarts, len(typical)))
+    further = list(typical + shifts)
+    if kernel_is_given:
+        start = replace(space.guess(stretch=None), noise=space.given.noise)
+        further.append(log_hyperparameters(start))
+    search = Search(space, choose, None if kernel_is_given else _rougher, on_step)
+    found = search.run(further)
+    if found.exhausted:
+        message = "The search for hyperparameters ran out of steps; try a simpler kernel."
+        warnings.warn(message, ConvergenceWarning, stacklevel=3)
+    solver = choose(found.likeliest, learning=found.approximate)
+    if n_draws is None:
+        n_draws = wanted_draws(len(space.given.X), len(typical))
+    if not n_draws:
+        return Fitted(found.likeliest, solver)
+    mode = search.descend(found.start, solver).process
+    return Fitted(found.likeliest, solver, posterior_draws(space, mode, solver, n_draws, on_step))
