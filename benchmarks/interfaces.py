@@ -83,6 +83,7 @@ def reading(folder):
     for kind, name, shapes, write, read in (
         ("CSV", "t.csv", [(10_000, 50), (100_000, 50), (1000, 10_000)], "to_csv", pd.read_csv),
         ("CSV, decimal commas", "g.csv", [(10_000, 50), (100_000, 50)], "to_csv", pd.read_csv),
+        ("CSV, gzipped", "t.csv.gz", [(10_000, 50), (100_000, 50)], "to_csv", pd.read_csv),
         ("Excel", "t.xlsx", [(1000, 50), (10_000, 50)], "to_excel", pd.read_excel),
         ("Parquet", "t.parquet", [(10_000, 50), (100_000, 50)], "to_parquet", pd.read_parquet),
     ):
@@ -95,6 +96,23 @@ def reading(folder):
                 f"`pandas.{read.__name__}`",
                 partial(read, path, **dialect),
             )
+    path = folder / "t.csv"
+    for rows in (10_000, 100_000):
+        blobs(rows, 50).replace(np.arange(-9, 9, 0.01).round(2), -999).to_csv(path, index=False)
+        report(
+            f"read CSV with a missing-value code, {rows:,} × 50",
+            partial(read_table, path, label="kind", missing=[-999]),
+            "`pandas.read_csv`",
+            partial(pd.read_csv, path, na_values=[-999]),
+        )
+    for samples in (100, 1000):
+        blobs(samples, 20_000).drop(columns="kind").set_index("name").T.to_csv(path)
+        report(
+            f"read 20,000 genes by {samples:,} samples",
+            partial(read_table, path, transpose=True),
+            "`pandas.read_csv`",
+            lambda: pd.read_csv(path, index_col=0).T,
+        )
 
 
 def page(folder):

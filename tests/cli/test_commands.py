@@ -95,7 +95,10 @@ def test_images_keep_one_scale_and_have_only_label_free_scores(command):
     status, out, _ = command("fit", "digits.npy", "--out", "map", "--dimensions", "3", *QUICK)
     assert status == 0 and "scale: global" in out and "picture" in out
     assert read("map/embedding.csv").columns.tolist() == ["row", *AXES, "map_3"]
-    assert set(read("map/scores.csv")["measure"]) == {"recall", "trustworthiness", "continuity"}
+    scores = read("map/scores.csv").set_index("measure")["value"]
+    assert "accuracy" not in scores and "scores, classes" not in out
+    for measure in ("recall_1", "recall_30", "area", "global", "widest_gap", "continuity"):
+        assert f"{measure} {scores[measure]:.3f}" in out
 
     np.save("wider.npy", load_digits().data[:5, [*range(64), 20]])
     assert (
@@ -116,6 +119,7 @@ MISTAKES = {
     "fit absent.csv --out map": "absent.csv: there is no such file",
     "fit t.csv": "required: --out",
     "fit t.csv --out map --label knd": "did you mean 'kind'",
+    "fit t.csv --out map --label kind --label site": "--label is given twice",
     "fit t.csv --out map --dimensions 0": "from 1 up",
     "fit t.csv --out map --image-shape 3x3": "needs 9 features",
     "fit t.csv --out t.csv": "t.csv: Not a directory",

@@ -20,6 +20,7 @@ def write_samples(folder):
     frame.head(2).to_csv(folder / "b.csv", sep=";", decimal=",", header=False, index=False)
     frame.to_excel(folder / "c.xlsx")
     frame.to_parquet(folder / "d.parquet")
+    frame.to_csv(folder / "g.csv.gz", compression={"method": "gzip", "mtime": 0})
     np.save(folder / "e.npy", values)
     np.savez_compressed(folder / "f.npz", X=values, y=np.arange(7))
     return sorted(folder.iterdir())

@@ -58,6 +58,18 @@ SAME = {
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "title": "Harvest of 2024\n\n" + CLEAN,
     "padded title and details": "Harvest,,,,\nRows:,6,,,\n,,,,\n" + CLEAN,
+    "comments with commas": "# export, v2, north, 2024, final\n#\n" * 80 + CLEAN,
+    "comments between rows": CLEAN.replace("\nc,", "\n# a, b, c, d, e\nc,") + "# end, at last\n",
+    "commented header": "# Harvest\n# " + CLEAN,
+    "first column called #": CLEAN.replace("name", "#"),
+    "spreadsheet error": FRAME.to_csv(index=False, na_rep="#DIV/0!"),
+    "German spreadsheet error": FRAME.to_csv(index=False, sep=";", na_rep="#WERT!"),
+    "spaces, then a tab and quoted text": "".join(
+        f'{line}\t"car,  no {row}"\n'
+        for row, line in enumerate(FRAME.to_string(index=False).splitlines())
+    ),
+    "doubled tabs": FRAME.to_csv(index=False, sep="\t", na_rep="NA").replace("\t161", "\t\t161"),
+    "tabs and two numbers in a cell": FRAME.assign(at="51.5 -0.1").to_csv(index=False, sep="\t"),
     "separator hint": "sep=;\n" + GERMAN,
     "empty rows": CLEAN.replace("\nc,", "\n\n  \n,,,,\nc,") + "\n\n",
     "unnamed index": FRAME.to_csv(),
@@ -96,7 +108,6 @@ REFUSED = {
     "units": (CLEAN.replace("count\n", "count\n,,kg,pH,n\n"), "row 2, column 'mass'.*units"),
     "two files joined": (CLEAN + CLEAN, "row 8, column 'mass': 'mass' is not a number"),
     "totals": (CLEAN + "Total,,12599.75,0.05,3068\n", "row 8 holds the totals"),
-    "row without values": (CLEAN + "g,red,,NA,\n", "row 8 has no number"),
     "twin columns": (CLEAN.replace("acid", "mass"), "columns 3 and 4 are both called 'mass'"),
     "unclosed quote": ('a,b,note\n1,2,x\n3,5,"big\n4,1,y\n', "row 3 opens a quote"),
     "two unclosed quotes": ('a,b,note\n1,2,"big\n3,5,x\n4,1,"small\n', "row 2 opens a quote"),
@@ -147,10 +158,6 @@ def test_only_features_settle_the_decimal_mark(read):
         read("plot\ta\n1.1\t1,324\n1.2\t6,856\n", id_column="Plot")
 
 
-def test_unused_numbers_get_the_decimal_point_that_features_are_written_with(read):
-    assert read(GERMAN, features=["mass"]).columns["acid"][:3] == ["-2.325", "0.5", ""]
-
-
 def test_an_empty_row_among_the_data_is_reported(read):
     assert read(CLEAN + "\n\n").notes == read(CLEAN).notes
     assert "the first being row 4" in read(CLEAN.replace("\nc,", "\n,,,,\nc,")).notes[0]
@@ -168,15 +175,21 @@ def test_numbered_columns_from_pandas_are_a_header(read):
 
 @pytest.mark.parametrize(
     "counter",
-    [np.arange(12), np.arange(12)[::-1], np.arange(12) ** 2, [0, None, *range(2, 12)]],
+    [
+        np.arange(12),
+        np.arange(12)[::-1],
+        np.arange(12) * 5,
+        [*range(1, 8), *range(1, 6)],
+        [0, None, *range(2, 12)],
+    ],
     ids=str,
 )
 def test_a_counter_is_a_feature_only_on_request(read, counter):
-    frame = pd.DataFrame({"x": np.sin(np.arange(12)), "case": counter, "y": [3, 1, 2] * 4})
+    frame = pd.DataFrame({"x": np.sin(np.arange(12)), "n": counter, "y": [3, 1, 2] * 4})
     table = read(frame.to_csv(index=False))
     assert table.features == ["x", "y"]
-    assert re.search("'case'.*row counter", "\n".join(table.describe()))
-    assert read(frame.to_csv(index=False), features=["case", "x"]).features == ["case", "x"]
+    assert re.search("'n'.*row counter", "\n".join(table.describe()))
+    assert read(frame.to_csv(index=False), features=["n", "x"]).features == ["n", "x"]
 
 
 def test_description_accounts_for_every_column(read):

@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 import lpp_gplvm
-from lpp_gplvm.cli.output import places_frame, staged
+from lpp_gplvm.cli.output import places_frame, staged, whole_table
 from lpp_gplvm.cli.recipe import MODEL_NAME, Recipe
 from lpp_gplvm.data.tables.reader import Table
-from lpp_gplvm.data.tables.scaling import Floats
 from lpp_gplvm.data.tables.writer import write_csv
 
 
@@ -27,11 +26,11 @@ def impute(options: Namespace) -> None:
     targets = _csv_files(options.out, options.std)
     with staged(targets, options.overwrite) as scratch:
         model, table, rows = _load(options)
-        for values, path in zip(model.impute(rows, return_std=True), scratch, strict=False):
-            write_csv(_whole_table(table, values.to_numpy()), path)
-    print(
-        f"filled {np.isnan(table.values).sum():,} cell(s); wrote {' and '.join(map(str, targets))}"
-    )
+        gaps = np.isnan(table.values)
+        results = model.impute(rows, return_std=True)
+        for values, where, path in zip(results, (gaps, np.ones_like(gaps)), scratch, strict=False):
+            write_csv(whole_table(table, values.to_numpy(), where), path)
+    print(f"filled {gaps.sum():,} cell(s); wrote {' and '.join(map(str, targets))}")
 
 
 def _csv_files(*paths: Path | None) -> list[Path]:
@@ -52,13 +51,3 @@ def _load(options: Namespace) -> tuple[Any, Table, pd.DataFrame]:
     table = recipe.read(options)
     print(*table.describe(), f"scale: {recipe.scale}, as stored in the model", sep="\n")
     return model, table, pd.DataFrame(table.values, columns=recipe.features, copy=False)
-
-
-def _whole_table(table: Table, values: Floats) -> pd.DataFrame:
-    """All of the file's columns in their order, with these values as the features."""
-    return pd.DataFrame(
-        {
-            name: values[:, column] if isinstance(column, int) else column
-            for name, column in table.columns.items()
-        }
-    )

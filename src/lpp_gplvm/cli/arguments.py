@@ -4,7 +4,7 @@ import argparse
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from lpp_gplvm import __version__
 
@@ -12,8 +12,27 @@ PROGRAM = "lpp-gplvm"
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        # Otherwise a code such as -1e30 is taken for an option.
+        self._negative_number_matcher = re.compile(r"-(\.?\d|inf$)")
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{PROGRAM}: error: {message} (see {self.prog} --help)\n")
+
+
+class _Once(argparse.Action):
+    """An option that a second use would silently overrule."""
+
+    def __call__(self, parser: Any, options: Any, value: Any, flag: str | None = None) -> None:
+        if getattr(options, self.dest) not in (None, value):
+            parser.error(f"{flag} is given twice, but takes one name")
+        setattr(options, self.dest, value)
+
+
+class _Codes(argparse.Action):
+    def __call__(self, parser: Any, options: Any, codes: Any, flag: str | None = None) -> None:
+        options.missing = [*(options.missing or ()), *(codes or ["none"])]
 
 
 def _at_least(least: int) -> Callable[[str], int]:
@@ -38,12 +57,24 @@ def _add_table(parser: argparse.ArgumentParser, out: str, about_out: str) -> Non
     add("table", type=Path, metavar="TABLE", help="a CSV, TSV, Excel, Parquet or NumPy file")
     add("--out", type=Path, required=True, metavar=out, help=about_out)
     add("--overwrite", action="store_true", help="replace existing output")
-    add("--label", metavar="COLUMN", help="classes, for colours and scores; never for fitting")
-    add("--id", metavar="COLUMN", help="the rows' names (default: a column that tells them apart)")
+    for flag, summary in (
+        ("--label", "classes, for colours and scores; never for fitting"),
+        ("--id", "the rows' names (default: a column that tells them apart)"),
+    ):
+        add(flag, action=_Once, metavar="COLUMN", help=summary)
+    add(
+        "--missing",
+        nargs="*",
+        action=_Codes,
+        metavar="CODE",
+        help="numbers or words that stand for a missing value; none: all other numbers are data",
+    )
+    add("--transpose", action=argparse.BooleanOptionalAction, help="each column is a sample")
 
     add = parser.add_argument_group("only for files that leave it open").add_argument
-    add("--sheet", metavar="NAME", help="the workbook's sheet, or the .npz file's array")
+    add("--sheet", action=_Once, metavar="NAME", help="the workbook's sheet, or the .npz's array")
     add("--header", action=argparse.BooleanOptionalAction, help="whether the table has a header")
+    add("--header-rows", type=_at_least(1), metavar="N", help="of which the first has the names")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
     add("--encoding", default="utf-8", metavar="NAME", help="of a text file (default: utf-8)")
 
@@ -70,7 +101,8 @@ def build_parser() -> argparse.ArgumentParser:
     add(
         "--scale",
         choices=["columns", "global"],
-        help="standardise each column (default), or keep one scale for all (default for images)",
+        help="standardise each column (default), or keep one scale for all "
+        "(default for images and principal components)",
     )
     add("--image-shape", type=_image_shape, metavar="HxW", help="show each row as an image")
     add("--dimensions", type=_at_least(1), default=2, metavar="N", help="of the map (default: 2)")

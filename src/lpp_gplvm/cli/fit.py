@@ -1,6 +1,7 @@
 """`fit`: from a table to a model, a map, its scores, a figure and a page."""
 
 from argparse import Namespace
+from collections import defaultdict
 from dataclasses import replace
 from math import prod
 
@@ -16,6 +17,11 @@ from lpp_gplvm.data.tables.scaling import ColumnScaling
 from lpp_gplvm.data.tables.writer import write_csv
 
 OUTPUTS = (MODEL_NAME, "embedding.csv", "scores.csv", "map.png", "map.pdf", "map.html")
+_SCORE_KINDS = {
+    "recall": "neighbours kept",
+    **dict.fromkeys(("global", "widest"), "layout"),
+    **dict.fromkeys(("errors", "accuracy"), "classes"),
+}
 _SCALES = {"columns": "each standardised", "global": "one for all columns"}
 
 
@@ -23,8 +29,8 @@ def fit(options: Namespace) -> None:
     with staged([options.out / name for name in OUTPUTS], options.overwrite) as scratch:
         model_path, embedding_path, scores_path, *figure_paths, page_path = scratch
         table = _read(options)
-        scaling = ColumnScaling.fit(table.values, options.scale or table.default_scale)
-        print(*table.describe(), f"scale: {scaling.mode} ({_SCALES[scaling.mode]})", sep="\n")
+        print(*table.describe(), sep="\n")
+        scaling = _scale(table, options.scale)
 
         # Slow to import, so a mistake in the table is reported first.
         from lpp_gplvm.evaluation.scores import score_map
@@ -37,12 +43,13 @@ def fit(options: Namespace) -> None:
             max_iter=options.max_iter or "auto",
             random_state=options.seed,
         ).fit(pd.DataFrame(table.values, columns=table.features, copy=False))
-        model.save(model_path, metadata=Recipe.of(table, scaling.mode).to_metadata())
+        recipe = Recipe.of(table, scaling.mode, options.missing)
+        model.save(model_path, metadata=recipe.to_metadata())
         write_csv(places_frame(table, model.embedding_), embedding_path)
 
         scores = score_map(scaling.apply(table.values), model.embedding_, table.classes)
         write_csv(pd.DataFrame(scores).drop(columns="k"), scores_path)
-        print("scores:", ", ".join(f"{score.measure} {score.value:.4g}" for score in scores))
+        print(*_score_lines({score.measure: score.value for score in scores}), sep="\n")
 
         title = options.table.stem
         save_map_figure(
@@ -67,6 +74,27 @@ def fit(options: Namespace) -> None:
     print(f"before you share map.html: {embeds} {MODEL_NAME} holds the training rows too.")
 
 
+def _score_lines(scores: dict[str, float]) -> list[str]:
+    """The scores under their names in scores.csv, a line for each question that they answer."""
+    lines = defaultdict(list)
+    for measure, value in scores.items():
+        if measure == "recall" and "recall_10" in scores:
+            continue
+        about = _SCORE_KINDS.get(measure.partition("_")[0], "ranks")
+        lines[about].append(f"{measure} {value:{',.0f' if measure == 'errors' else '.3f'}}")
+    return [f"scores, {about}: {', '.join(parts)}" for about, parts in lines.items()]
+
+
+def _scale(table: Table, asked: str | None) -> ColumnScaling:
+    components = [] if asked or table.image_shape else table.components
+    scaling = ColumnScaling.fit(table.values, asked or table.default_scale, components)
+    if components:
+        names = abridge([table.features[at] for at in components], 3)
+        print(f"note: {names} are principal components, and keep their common scale")
+    print(f"scale: {scaling.mode} ({_SCALES[scaling.mode]})")
+    return scaling
+
+
 def _read(options: Namespace) -> Table:
     table = read_as_asked(
         options,
@@ -74,6 +102,8 @@ def _read(options: Namespace) -> Table:
         id_column=options.id,
         drop=options.drop or (),
         features=options.features,
+        missing=options.missing,
+        transpose=bool(options.transpose),
     )
     empty = [table.features[at] for at in np.flatnonzero(np.isnan(table.values).all(axis=0))]
     if empty:

@@ -7,10 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from lpp_gplvm.data.tables.reader import Table
+from lpp_gplvm.data.tables.cells import clean, plain_digits
+from lpp_gplvm.data.tables.table import UNWANTED, Table
 
 
 @contextmanager
@@ -52,12 +56,44 @@ def staged(targets: Sequence[Path], overwrite: bool) -> Iterator[list[Path]]:
 def places_frame(
     table: Table, places: NDArray[Any], std: NDArray[Any] | None = None
 ) -> pd.DataFrame:
-    """Each row's ID, label and map coordinates, in the table's order."""
+    """Each row's ID, label and map coordinates, in the table's order; no measurement, no place."""
     names = [f"map_{axis + 1}" for axis in range(places.shape[1])]
-    parts = [pd.Series(table.ids, name=table.id_name)]
-    if table.labels is not None and table.label_name != table.id_name:
-        parts.append(pd.Series(table.labels, name=table.label_name))
-    parts.append(pd.DataFrame(places, columns=names))
+    rows = np.flatnonzero(table.measured)
+    parts = [pd.DataFrame(table.row_names), pd.DataFrame(places, rows, names)]
     if std is not None:
-        parts.append(pd.DataFrame(std, columns=[f"{name}_std" for name in names]))
+        parts.append(pd.DataFrame(std, rows, [f"{name}_std" for name in names]))
     return pd.concat(parts, axis=1)
+
+
+def whole_table(table: Table, values: NDArray[Any], where: NDArray[np.bool_]) -> pd.DataFrame:
+    """The file's cells, with `values` in the features' cells that `where` marks.
+
+    Other numbers keep their digits, but get the decimal point that the new ones have.
+    """
+    source, (rows, columns) = table.source, table.block
+    if table.transposed:
+        values, where = values.T, where.T
+    places = {at: place for place, at in enumerate(columns.tolist())}
+    shown = set(source.names if table.transposed else table.columns)
+    parts = []
+    for at, name in enumerate(source.names):
+        if name not in shown:
+            continue
+        if at in places or table.set_aside.get(name) == UNWANTED:
+            cells = _spelled_numbers(source.columns[at], source.decimal)
+        else:
+            cells = np.array(source.text(at), dtype=object)
+        if at in places:
+            marked = where[:, places[at]]
+            cells[rows[marked]] = values[marked, places[at]]
+        parts.append(pd.Series(cells, name=source.name(at), dtype=object))
+    return pd.concat(parts, axis=1)
+
+
+def _spelled_numbers(column: pa.ChunkedArray, decimal: str | None) -> NDArray[np.object_]:
+    if pa.types.is_float64(column.type):
+        # Arrow would write long whole numbers with an exponent.
+        return np.array(list(map(clean, column.to_pylist())), dtype=object)
+    mark = decimal if pa.types.is_string(column.type) else "."
+    text = pc.utf8_trim_whitespace(column.cast(pa.string()).fill_null(""))
+    return np.asarray(pc.coalesce(plain_digits(text, mark), text).to_numpy())

@@ -1,10 +1,12 @@
 """How the training table became numbers: stored in the model, and replayed on later tables."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from lpp_gplvm.data.tables.codes import NO_OTHER_CODE
 from lpp_gplvm.data.tables.reader import Table, read_table
 
 MODEL_NAME = "map.model"
@@ -15,6 +17,7 @@ def read_as_asked(options: Namespace, header: bool | None = None, **columns: Any
         options.table,
         sheet=options.sheet,
         header=header if options.header is None else options.header,
+        header_rows=options.header_rows,
         decimal=options.decimal,
         encoding=options.encoding,
         **columns,
@@ -29,9 +32,12 @@ class Recipe:
     has_header: bool
     column_count: int
     scale: str
+    # A model that says nothing of codes was fitted with every number as data.
+    missing: Sequence[str] | None = (NO_OTHER_CODE,)
+    transpose: bool = False
 
     @classmethod
-    def of(cls, table: Table, scale: str) -> Self:
+    def of(cls, table: Table, scale: str, missing: Sequence[str] | None) -> Self:
         id_column = table.id_name if table.id_name in table.columns else None
         return cls(
             table.features,
@@ -40,6 +46,8 @@ class Recipe:
             table.has_header,
             len(table.columns),
             scale,
+            missing,
+            table.transposed,
         )
 
     def to_metadata(self) -> dict[str, Any]:
@@ -57,15 +65,19 @@ class Recipe:
 
     def read(self, options: Namespace) -> Table:
         """Read a later table. It needs the features, but neither the label nor the ID."""
+        transpose = self.transpose if options.transpose is None else options.transpose
         table = read_as_asked(
             options,
-            header=self.has_header or None,
+            header=(self.has_header and transpose == self.transpose) or None,
+            missing=[*(self.missing or ()), *(options.missing or ())] or None,
+            transpose=transpose,
             features=self.features,
             label=options.label or self.label,
             id_column=options.id or self.id_column,
             optional={self.label, self.id_column} - {options.label, options.id},
         )
-        if not table.has_header and len(table.columns) > self.column_count:
+        has_names = table.features[0][:7] != "column " if transpose else table.has_header
+        if not has_names and len(table.columns) > self.column_count:
             raise ValueError(
                 f"{options.table}: it has {len(table.columns)} columns and no names to match them "
                 f"by, but the model was fitted on a table of {self.column_count}"

@@ -1,8 +1,7 @@
 """Workbooks, Parquet and NumPy files."""
 
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -10,27 +9,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from lpp_gplvm.data.tables.cells import clean
 from lpp_gplvm.data.tables.layout import SAMPLE_ROWS, find_layout
-from lpp_gplvm.data.tables.sheet import Options, Sheet, check_bytes, check_shape
-
-
-@contextmanager
-def _parsing(kind: str) -> Iterator[None]:
-    """Parsers fail on damaged bytes in many ways, which all mean one thing to the user."""
-    try:
-        yield
-    except (PermissionError, MemoryError):
-        raise
-    except Exception as error:
-        raise ValueError(f"it is damaged, or not {kind} ({error})") from error
+from lpp_gplvm.data.tables.sheet import Options, Sheet, check_bytes, check_shape, parsing
 
 
 def _check_unpacked_size(path: Path) -> None:
     if zipfile.is_zipfile(path):
-        with _parsing("a ZIP archive"), zipfile.ZipFile(path) as archive:
+        with parsing("a ZIP archive"), zipfile.ZipFile(path) as archive:
             size = sum(member.file_size for member in archive.infolist())
         check_bytes(size)
 
@@ -45,16 +33,17 @@ def _choose(sizes: dict[str, int], wanted: str | None, kind: str) -> str:
         found = [name for name in sizes if name.casefold() == wanted.casefold()]
     if len(found) == 1:
         return found[0]
-    if not found and wanted is None:
+    if not sizes:
         raise ValueError("it holds no table of numbers")
     raise ValueError(f"set the sheet option to one of its {kind}: {', '.join(map(repr, sizes))}")
 
 
 def read_workbook(path: Path, options: Options) -> Sheet:
     _check_unpacked_size(path)
-    with _parsing("a workbook"), CalamineWorkbook.from_path(path) as workbook:
+    with parsing("a workbook"), CalamineWorkbook.from_path(path) as workbook:
         sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
-    sizes = {name: sheet.height * sheet.width for name, sheet in sheets.items()}
+        shown = {s.name: s.visible == SheetVisibleEnum.Visible for s in workbook.sheets_metadata}
+    sizes = {name: sheet.height * sheet.width * shown[name] for name, sheet in sheets.items()}
     name = _choose(sizes, options.sheet, "sheets")
     last_row, last_column = sheets[name].end or (0, 0)
     check_shape(last_row + 1, last_column + 1)
@@ -83,9 +72,12 @@ def _workbook_column(cells: tuple[Any, ...], decimal: str) -> pa.ChunkedArray:
 def _numbers_or_strings(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return column
-    if pa.types.is_nested(column.type):
-        return pa.chunked_array([[clean(cell) for cell in column.to_pylist()]], pa.string())
-    return column.cast(pa.string())
+    # A duration would be cast to bare digits.
+    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        if not pa.types.is_duration(column.type):
+            return column.cast(pa.string())
+    cells = (f"0x{cell.hex()}" if type(cell) is bytes else cell for cell in column.to_pylist())
+    return pa.chunked_array([list(map(clean, cells))], pa.string())
 
 
 def _with_index(table: pa.Table) -> tuple[pa.Table, list[str]]:
@@ -103,11 +95,11 @@ def _with_index(table: pa.Table) -> tuple[pa.Table, list[str]]:
 def read_parquet(path: Path, options: Options) -> Sheet:
     import pyarrow.parquet
 
-    with _parsing("a Parquet file"):
+    with parsing("a Parquet file"):
         file = pyarrow.parquet.ParquetFile(path)
     with file:
         check_shape(file.metadata.num_rows, file.metadata.num_columns)
-        with _parsing("a Parquet file"):
+        with parsing("a Parquet file"):
             table = file.read()
             table.validate(full=True)
             table, index = _with_index(table)
@@ -121,7 +113,7 @@ def read_parquet(path: Path, options: Options) -> Sheet:
 def read_numpy(path: Path, options: Options) -> Sheet:
     """Rows × columns or rows × height × width; a .npz may add arrays of labels and IDs."""
     _check_unpacked_size(path)
-    with _parsing("a NumPy file without Python objects"):
+    with parsing("a NumPy file without Python objects"):
         loaded = np.load(path, mmap_mode="r", allow_pickle=False)
         if isinstance(loaded, np.ndarray):
             arrays = {"": loaded}
@@ -138,7 +130,8 @@ def read_numpy(path: Path, options: Options) -> Sheet:
     width = prod(data.shape[1:])
     check_shape(len(data), width)
     extras = {name: array for name, array in arrays.items() if array.shape == (len(data),)}
-    by_column = np.ascontiguousarray(data.reshape(len(data), width).T, dtype=np.float64)
+    exact = {"i": np.int64, "u": np.uint64}.get(data.dtype.kind, np.float64)
+    by_column = np.ascontiguousarray(data.reshape(len(data), width).T, dtype=exact)
     return Sheet(
         [*(f"column {at + 1}" for at in range(width)), *extras] if extras else None,
         [*(pa.chunked_array([column]) for column in by_column), *map(_as_strings, extras.values())],

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -10,7 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", "-", "–", "—", ".")
+# A spreadsheet's errors, such as #DIV/0!, in whichever language.
+ERROR = r"#[^\s,;|]+[!?]|#N/[AD]|#NV|Err:[0-9]+"
+_MISSING = re.compile(rf"(?i)(?:|na|n/a|<na>|nan|null|none|[?.–—-]|{ERROR})")
 FORMULA_START = "[=+@-]"
 _SPACES = " \u00a0\u202f'’"
 
@@ -48,7 +50,7 @@ def is_number(cell: str) -> bool:
 
 
 def is_word(cell: str) -> bool:
-    return cell.lower() not in MISSING and not is_number(cell)
+    return not _MISSING.fullmatch(cell) and not is_number(cell)
 
 
 def find_decimal_mark(cells: Iterable[str], comma_is_likely: bool) -> str | None:
@@ -73,24 +75,29 @@ def find_decimal_mark(cells: Iterable[str], comma_is_likely: bool) -> str | None
     return mark
 
 
+def plain_digits(text: pa.ChunkedArray, decimal: str | None) -> pa.ChunkedArray:
+    """Numbers with all their digits, a decimal point and no thousands marks; null elsewhere."""
+    digits = pc.if_else(pc.match_substring_regex(text, f"^{_NUMBER[decimal].pattern}$"), text, None)
+    digits = pc.replace_substring_regex(digits, f"[{_THOUSANDS[decimal]}]", "")
+    return pc.replace_substring(pc.replace_substring(digits, "−", "-"), ",", ".")
+
+
 def parse_numbers(
-    column: pa.ChunkedArray, decimal: str | None
+    column: pa.ChunkedArray, decimal: str | None, missing: Sequence[str] = ()
 ) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
-    """The column's numbers, with NaN elsewhere, and the positions of its words."""
-    no_words = np.empty(0, np.intp)
+    """The column's numbers, with NaN elsewhere, and the positions of its words but `missing`."""
     plain = column
-    if decimal == "," and pa.types.is_string(column.type):
-        # Here a point marks thousands, so it must make the quick conversion fail.
-        plain = pc.replace_substring(pc.replace_substring(column, ".", "!"), ",", ".")
+    if pa.types.is_string(column.type):
+        # The usual marks must not cost the quick conversion.
+        plain = pc.if_else(pc.is_in(column, pa.array(["NA", "N/A", "?", "."])), None, column)
+        if decimal == ",":
+            # Here a point marks thousands, so it must make the quick conversion fail.
+            plain = pc.replace_substring(pc.replace_substring(plain, ".", "!"), ",", ".")
     with suppress(pa.ArrowInvalid):
-        return plain.cast(pa.float64(), safe=False).to_numpy(), no_words
+        return plain.cast(pa.float64(), safe=False).to_numpy(), np.empty(0, np.intp)
 
     text = pc.utf8_trim_whitespace(column.fill_null(""))
-    numeric = pc.match_substring_regex(text, f"^{_NUMBER[decimal].pattern}$")
-    digits = pc.if_else(numeric, text, None)
-    if pc.any(pc.match_substring_regex(digits, f"[−{_THOUSANDS[decimal]}]")).as_py():
-        digits = pc.replace_substring_regex(digits, f"[{_THOUSANDS[decimal]}]", "")
-        digits = pc.replace_substring(digits, "−", "-")
-    numbers = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
-    missing = pc.is_in(pc.ascii_lower(text), pa.array(MISSING))
-    return numbers, np.flatnonzero(~pc.or_(numeric, missing).to_numpy())
+    numbers = plain_digits(text, decimal).cast(pa.float64()).to_numpy()
+    others = np.flatnonzero(np.isnan(numbers))
+    gap = "|".join([_MISSING.pattern, *map(re.escape, missing)])
+    return numbers, others[~pc.match_substring_regex(text.take(others), f"^(?:{gap})$").to_numpy()]

@@ -10,53 +10,98 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
+from pandas.io.common import get_handle
 
-from lpp_gplvm.data.tables.cells import clean, is_number
+from lpp_gplvm.data.tables.cells import ERROR, clean, is_number
 from lpp_gplvm.data.tables.layout import SAMPLE_ROWS, find_layout
-from lpp_gplvm.data.tables.sheet import Options, Sheet, check_shape
+from lpp_gplvm.data.tables.roles import holds_row_names
+from lpp_gplvm.data.tables.sheet import MAX_BYTES, Options, Sheet, check_bytes, check_shape, parsing
 
 # On a tie the earlier one wins: "1,5;2,5" holds two numbers whichever way it is split.
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _SAMPLE_CHARACTERS = 20_000
+# "#12", "#N/A" and "#," start rows of the table.
+_COMMENT = rf"(?!#\w*\d|#[,;|\t]|{ERROR})(?:[#!]|%[% ]).*"
 
 
-def read_delimited(path: Path, options: Options) -> Sheet:
+def _read_text(path: Path, encoding: str) -> str:
+    with parsing("one table"), get_handle(path, "rb", compression="infer", is_text=False) as file:
+        content = file.handle.read(MAX_BYTES + 1)
+    check_bytes(len(content))
     try:
-        text = path.read_text(options.encoding).removeprefix("\ufeff")
+        return io.TextIOWrapper(io.BytesIO(content), encoding).read().removeprefix("\ufeff")
     except UnicodeError as error:
         raise ValueError(
-            f"it is not {options.encoding} text; save it as CSV UTF-8, "
+            f"it is not {encoding} text; save it as CSV UTF-8, "
             "or set the encoding option, for instance to cp1252 or utf-16"
         ) from error
     except LookupError as error:
-        raise ValueError(f"there is no text encoding called {options.encoding!r}") from error
+        raise ValueError(f"there is no text encoding called {encoding!r}") from error
 
+
+def read_delimited(path: Path, options: Options) -> Sheet:
+    text = _read_text(path, options.encoding)
+    comments = re.findall(rf"\A(?:(?:{_COMMENT})?\n)*", text)[0]
+    text, rows_above = text[len(comments) :], comments.count("\n")
     lines = _first_lines(text)
     separator = _choose_separator(lines, options.decimal)
     if separator == " ":
-        text = re.sub(" +", " ", re.sub(r"(?m)^[ \t]+|[ \t]+$", "", text).replace("\t", " "))
+        text = _single_spaced(text)
         lines = _first_lines(text)
 
     records = csv.reader(lines, delimiter=separator)
-    rows, line_ends = [], [0]
+    rows: list[list[str]] = [[]] * rows_above
+    line_ends = [0] * (rows_above + 1)
     for record in records:
-        rows.append(record)
+        rows.append([cell.strip() for cell in record])
         line_ends.append(records.line_num)
-    widths = Counter(len(row) for row in reversed(rows) if any(map(str.strip, row)))
+    widths = Counter(len(row) for row in reversed(rows) if any(row))
     width = max(widths, key=widths.__getitem__, default=0)
     check_shape(text.count("\n"), width)
-    rows = [[cell.strip() for cell in row] for row in rows]
-    layout = find_layout(rows, width, options)
+    layout = find_layout(rows, width, options, _commented_names(comments, separator, width))
     decimal = layout.decimal_mark(rows, options, comma_is_likely=separator == ";")
 
-    body = text[sum(map(len, lines[: line_ends[layout.body_start]])) :].encode()
-    columns, blank_rows = _parse(body, separator, width, layout.body_start)
-    count = len(columns[0]) + len(blank_rows)
-    if b'"' in body and count < body.count(b"\n") + (not body.endswith(b"\n")):
-        _check_quotes(body.decode(), separator, layout.body_start)
-    row_numbers = np.setdiff1d(layout.body_start + 1 + np.arange(count), blank_rows)
+    body = text[sum(map(len, lines[: line_ends[min(layout.body_start, len(rows))]])) :].encode()
+    columns, skipped = _parse(body, separator, width, layout.body_start)
+    numbers = layout.body_start + 1 + np.arange(len(columns[0]) + len(skipped))
     header = layout.header and [clean(name) for name in layout.header]
-    return Sheet(header, columns, row_numbers, decimal, layout.notes)
+    sheet = Sheet(header, columns, np.setdiff1d(numbers, skipped), decimal, layout.notes)
+    if b'"' in body and len(numbers) < body.count(b"\n") + (not body.endswith(b"\n")):
+        _check_quotes(body.decode(), separator, layout.body_start)
+    elif re.search(rb"\n[\n#]", body) or body[:1] in b"\n#":
+        every = zip(numbers, body.decode().split("\n"), strict=False)
+        aside = [number for number, line in every if _is_aside(line, separator)]
+        sheet = sheet.without_rows(np.isin(sheet.row_numbers, aside))
+
+    if header and len(header) < width:
+        is_settled = options.expected_names & {"1", "column 1"}
+        if not is_settled and not holds_row_names(sheet.text(0), header[0], body[:1] == b'"'):
+            raise ValueError(
+                f"the header has {len(header)} names for {width} columns; add the missing one or, "
+                "if the first column names the rows, set the ID option to 1"
+            )
+        header.insert(0, "")
+        sheet.notes.append("the header is one name short, so the first column names the rows")
+    return sheet
+
+
+def _is_aside(line: str, separator: str) -> bool:
+    """Whether a line is empty, or a comment that happens to have a cell for each column."""
+    return not line or (line[:2] == "# " and not _count_numbers([line], separator))
+
+
+def _commented_names(comments: str, separator: str, width: int) -> list[str]:
+    """The last comment's words, if there is one for each column."""
+    line = re.sub("^# +", "", comments.rstrip("\n").rpartition("\n")[2]).strip(" ")
+    ways = next(csv.reader([line], delimiter=separator)), re.split(r"[,;\s]+", line)
+    return next((names for names in ways if len(names) == width > 2 * names.count("")), [])
+
+
+def _single_spaced(text: str) -> str:
+    """One space for each run of spaces and tabs outside quotes, and none at a line's ends."""
+    parts = re.split(r'("[^"\n]*")', text)
+    parts[::2] = [re.sub("  +", " ", part.replace("\t", " ")) for part in parts[::2]]
+    return "".join(parts).replace("\n ", "\n").replace(" \n", "\n").strip(" ")
 
 
 def _check_quotes(body: str, separator: str, rows_above: int) -> None:
@@ -75,7 +120,10 @@ def _first_lines(text: str) -> list[str]:
 
 def _choose_separator(lines: list[str], decimal: str | None) -> str:
     """The separator that lays bare the most numbers."""
-    separator = max(_SEPARATORS, key=lambda candidate: _count_numbers(lines, candidate))
+    sample = [line.strip(" \n") for line in lines if line.strip() and not re.match(_COMMENT, line)]
+    separator = max(_SEPARATORS, key=lambda candidate: _count_numbers(sample[-10:], candidate))
+    if separator == "\t" and _tabs_are_spaces(sample):
+        return " "
     below = filter(None, map(str.strip, lines[1:]))
     if separator == "," and "," not in lines[0] and all(map(is_number, below)):
         if decimal is None:
@@ -87,31 +135,41 @@ def _choose_separator(lines: list[str], decimal: str | None) -> str:
     return separator
 
 
+def _split(line: str, separator: str) -> list[str]:
+    line = _single_spaced(line) if separator == " " else line
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
 def _count_numbers(lines: list[str], separator: str) -> int:
-    """How many numbers the last lines hold under this separator, in rows of the usual width."""
-    last = [line[:_SAMPLE_CHARACTERS].strip(" \n") for line in lines if line.strip()][-10:]
-    if separator == " ":
-        # Spaces also follow other separators, and stand in the text of tab-separated files.
-        rivals = r"[^\d\s.eE+-]" if any("\t" in line for line in last) else "[,;|]"
-        rows = [line.split() for line in last if not re.search(rivals, line)]
-    else:
-        rows = list(csv.reader(last, delimiter=separator, skipinitialspace=True))
+    """How many numbers the lines hold under this separator, in rows of the usual width."""
     numbers: Counter[int] = Counter()
-    for row in rows:
-        numbers[len(row)] += sum(is_number(cell.strip()) for cell in row)
+    for line in (line[:_SAMPLE_CHARACTERS] for line in lines):
+        # Spaces also follow other separators, and stand in the text between them.
+        if separator != " " or not re.search("[,;|\t]", re.sub('"[^"]*"', "", line)):
+            row = _split(line, separator)
+            numbers[len(row)] += sum(is_number(cell.strip()) for cell in row)
     return max(numbers.values(), default=0)
+
+
+def _tabs_are_spaces(lines: list[str]) -> bool:
+    """Whether all white space splits rows evenly, where tabs alone do not or join numbers."""
+    lines = [line for line in lines if "\t" in line] + lines[-10:]
+    last = [cell.strip() for line in lines[-10:] for cell in line.split("\t")[:100]]
+    joined = any(sum(map(is_number, cell.split())) > 1 and not is_number(cell) for cell in last)
+    uneven = len({line.count("\t") for line in lines}) > 1
+    return (joined or uneven) and len({len(_split(line, " ")) for line in lines}) == 1
 
 
 def _parse(
     body: bytes, separator: str, width: int, rows_above: int
 ) -> tuple[list[pa.ChunkedArray], list[int]]:
-    """The body's columns as strings, and the numbers of the blank rows that were left out."""
+    """The body's columns as strings, and the numbers of the blank rows and comments left out."""
     if not body.strip():
         raise ValueError("it has no rows of data")
     blank_rows, ragged_rows = [], []
 
     def sort_ragged_row(row: pyarrow.csv.InvalidRow) -> str:
-        if row.text.strip(f" \t{separator}"):
+        if row.text.strip(f" \t{separator}") and not re.match(_COMMENT, row.text):
             ragged_rows.append(row)
             return "error"
         blank_rows.append(rows_above + row.number)

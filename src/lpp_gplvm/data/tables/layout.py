@@ -1,12 +1,12 @@
 """Where the table starts in a file that people have edited, and whether it has a header."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lpp_gplvm.data.tables.cells import clean, find_decimal_mark, is_number, is_word
 from lpp_gplvm.data.tables.sheet import Options
@@ -41,8 +41,11 @@ class Layout:
             yield from (cell.strip() for cell in compress(row, kept) if isinstance(cell, str))
 
 
-def find_layout(rows: Rows, width: int, options: Options) -> Layout:
-    """Split the file's first rows, given as cleaned text, into title, header and body."""
+def find_layout(rows: Rows, width: int, options: Options, comment: Sequence[str] = ()) -> Layout:
+    """Split the file's first rows, given as cleaned text, into title, header and body.
+
+    `comment` holds the names in a comment above them, where numpy.savetxt puts its header.
+    """
     filled = [sum(map(bool, row)) for row in rows]
     if not any(filled):
         raise ValueError("it is empty")
@@ -55,27 +58,37 @@ def find_layout(rows: Rows, width: int, options: Options) -> Layout:
         ),
         next(index for index, count in enumerate(filled) if count),
     )
-    has_header = options.header
-    if has_header is None:
-        below = [row for row in rows[start + 1 :] if any(row)]
-        has_header = _is_header(rows[start], below, start + 1, options.expected_names)
+    below = [row for row in rows[start + 1 :] if any(row)]
+    verdict = _is_header(rows[start], below, options.expected_names)
+    has_header = bool(options.header_rows) or options.header
+    if has_header is None and isinstance(verdict, str):
+        raise ValueError(
+            f"row {start + 1} could be a header or data, since {verdict}; "
+            "set the header option to say which"
+        )
+    commented = bool(comment) and not verdict and has_header is not False
+    has_header = not commented and (verdict if has_header is None else has_header) is True
     while not has_header and start and _is_sparse_data(rows[start - 1], rows[start]):
         start -= 1
     notes = [f"skipped what stands above row {start + 1}"] if any(filled[:start]) else []
+    if commented:
+        return Layout(list(comment), start, notes)
     if not has_header:
         return Layout(None, start, [*notes, "no header: columns go by their position"])
+    if not options.header_rows and below and _is_axis(below[0], below[1:], least=5, by_order=12):
+        raise ValueError(
+            f"row {rows.index(below[0], start + 1) + 1} could be more of the header or data, since "
+            "its numbers run in order; set the header-rows option to the header's number of rows"
+        )
 
     header = rows[start]
-    if len(header) == width - 1:
-        # Either each row ends in a separator, or R left out the name of its row names.
-        ends_in_value = any(row[-1] for row in rows[start + 1 :] if len(row) == width)
-        header = ["", *header] if ends_in_value else [*header, ""]
+    if len(header) == width - 1 and not any(row[-1] for row in below if len(row) == width):
+        header = [*header, ""]
     elif header[width:] == [""]:
         header = header[:width]
-    if len(header) != width:
+    if len(header) not in (width - 1, width):
         raise ValueError(f"the header has {len(header)} cells, but the rows below have {width}")
-    # numpy.savetxt writes its header as a comment.
-    return Layout([header[0].removeprefix("# "), *header[1:]], start + 1, notes)
+    return Layout(header, start + (options.header_rows or 1), notes)
 
 
 def _is_title(row: list[str], widest: int) -> bool:
@@ -92,46 +105,50 @@ def _is_sparse_data(row: list[str], below: list[str]) -> bool:
     return all(is_word(lower) for cell, lower in zip(row, below, strict=True) if is_word(cell))
 
 
-def _is_header(row: list[str], below: Rows, row_number: int, expected: frozenset[str]) -> bool:
+def _is_header(row: list[str], below: Rows, expected: frozenset[str]) -> bool | str:
+    """Whether the row names the columns, or else the reason for doubt."""
     if not expected.isdisjoint(cell.casefold() for cell in row if is_word(cell)):
         return True
     columns = zip(
         *(other[:SAMPLE_COLUMNS] for other in below if len(other) >= len(row)), strict=False
     )
-    numeric = [
-        position
-        for position, column in enumerate(columns)
-        if position < len(row) and sum(map(is_number, column)) > sum(map(is_word, column))
+    cells = [
+        cell
+        for cell, column in zip(row, columns, strict=False)
+        if sum(map(is_number, column)) > sum(map(is_word, column))
     ]
-    if not numeric:
+    if not cells:
         return not any(map(is_number, row))
-    words = [row[position] for position in numeric if is_word(row[position])]
-    numbered = [position for position in numeric if is_number(row[position])]
-    if words and len(words) >= len(numbered):
-        return True
+    words, numbers = list(filter(is_word, cells)), list(filter(is_number, cells))
+    if words:
+        return len(words) >= len(numbers) or f"it has {words[0]!r} among numbers"
     # pandas numbers columns that have no names.
-    if len(numbered) >= 3 and [row[at] for at in numbered] == list(map(str, range(len(numbered)))):
+    if len(numbers) >= 3 and numbers == list(map(str, range(len(numbers)))):
         return True
-    if words or (len(numbered) >= 3 and _runs_like_an_axis(row, below, numbered)):
-        doubt = f"it has {words[0]!r} among numbers" if words else "its numbers run in order"
-        raise ValueError(
-            f"row {row_number} could be a header or data, since {doubt}; "
-            "set the header option to say which"
-        )
-    return False
+    return _is_axis(row, below, least=3, by_order=3) and "its numbers run in order"
 
 
-def _runs_like_an_axis(row: list[str], below: Rows, positions: list[int]) -> bool:
-    """Whether the row runs one way, as wavelengths, years and doses do, unlike the rows below."""
+def _is_axis(row: list[str], below: Rows, least: int, by_order: int) -> bool:
+    """Whether `least` or more numbers run one way, as wavelengths do, unlike the rows below.
 
-    def steps(cells: list[str]) -> NDArray[np.float64]:
-        try:
-            return np.diff([float(cells[position].replace(",", ".")) for position in positions])
-        except (ValueError, IndexError):
-            return np.zeros(len(positions) - 1)
+    Fewer than `by_order` must also be evenly spaced, or far from the values below them.
+    """
+    places = [at for at, cell in enumerate(row[:SAMPLE_COLUMNS]) if is_number(cell)]
 
-    all_steps = np.array([steps(cells) for cells in (row, *below)])
-    one_way = np.asarray((all_steps > 0).all(axis=1) | (all_steps < 0).all(axis=1))
-    even = one_way & np.isclose(all_steps, all_steps[:, :1]).all(axis=1)
-    alone = one_way[0] and one_way.sum() == 1 and len(below) >= 5
-    return bool(alone or (even[0] and even.mean() <= 0.5))
+    def numbers(cells: list[str]) -> list[float]:
+        with suppress(ValueError, IndexError):
+            return [float(cells[at].replace(",", ".")) for at in places]
+        return []
+
+    # The next two rows may be axes too, in other units.
+    others = [found for cells in below[2 * (len(below) > 6) :] if (found := numbers(cells))]
+    if len(numbers(row)) < least:
+        return False
+    table = np.clip([numbers(row), *others], -1e300, 1e300)
+    steps = np.diff(table)
+    one_way = np.asarray((steps > 0).all(axis=1) | (steps < 0).all(axis=1))
+    even = one_way & np.isclose(steps, steps[:, :1], atol=0).all(axis=1)
+    if not one_way[0] or len(others) < 5 or even[0]:
+        return bool(even[0] and even.mean() <= 0.5)
+    is_far = np.abs(table[0] - table[1]) > 10 * np.ptp(table[1:], axis=0)
+    return bool(is_far.mean() > 0.8 or (one_way.sum() == 1 and len(places) >= by_order))

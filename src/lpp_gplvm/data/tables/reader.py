@@ -3,34 +3,30 @@
 import csv
 import os
 from collections.abc import Container, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from lpp_gplvm.data.tables.assembly import build_table, sort_columns
 from lpp_gplvm.data.tables.binary import read_numpy, read_parquet, read_workbook
-from lpp_gplvm.data.tables.cells import clean, parse_numbers
-from lpp_gplvm.data.tables.checks import check_cells, check_rows
+from lpp_gplvm.data.tables.cells import clean, is_word
 from lpp_gplvm.data.tables.delimited import read_delimited
-from lpp_gplvm.data.tables.roles import ColumnFinder, choose_id, is_text, names_rows
+from lpp_gplvm.data.tables.roles import ColumnFinder
 from lpp_gplvm.data.tables.sheet import Options, Sheet, check_bytes
 from lpp_gplvm.data.tables.table import Table
+from lpp_gplvm.data.tables.transposed import turn
 
 __all__ = ["Table", "read_table"]
 
+_TEXT, _PACKED = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data"), (".gz", ".bz2", ".xz")
 _READERS = {
-    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".dat", ".data"), read_delimited),
+    **dict.fromkeys((*_TEXT, *_PACKED, ".zip"), read_delimited),
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), read_workbook),
     **dict.fromkeys((".parquet", ".pq"), read_parquet),
     **dict.fromkeys((".npy", ".npz"), read_numpy),
 }
-# "None" and "-" are left out: they name classes, such as no treatment.
-_NO_LABEL = frozenset({"NA", "N/A", "#N/A", "NaN", "nan"})
-_UNWANTED = "not among the features"
-_TO_DECIMAL_POINT = str.maketrans(",", ".", ".")
 
 
 def read_table(
@@ -40,32 +36,53 @@ def read_table(
     id_column: str | None = None,
     drop: Sequence[str] = (),
     features: Sequence[str] | None = None,
+    missing: Sequence[str | float] | None = None,
+    transpose: bool = False,
     sheet: str | None = None,
     header: bool | None = None,
+    header_rows: int | None = None,
     decimal: str | None = None,
     encoding: str = "utf-8",
     optional: Container[str | None] = (),
 ) -> Table:
     """Read a CSV, TSV, Excel, Parquet or NumPy file; a ValueError names what is wrong with it.
 
-    Without `features`, they are all columns of numbers but the label, the ID, those in `drop` and
-    row counters. The file may lack a label or ID column whose name is in `optional`.
+    Without `features`, they are all columns of numbers but the label, the ID, those in `drop`,
+    dates and row counters. `missing` lists numbers and words that stand for a missing value;
+    with "none" among them, no other number is suspected of that. With `transpose`, the
+    file's columns are the rows. The file may lack a label or ID whose name is in `optional`.
     """
     path = Path(path)
     others = _folded([label, id_column, *drop])
     expected = others | _folded(features or ())
+    # In a transposed file these names stand in a column, and say nothing about its header.
+    names = (frozenset[str](), _folded(drop)) if transpose else (expected, others)
+    codes = [clean(code) for code in missing or ()]
     try:
-        found = _read_sheet(path, Options(sheet, header, decimal, encoding, expected, others))
+        source = found = _read_sheet(
+            path, Options(sheet, header, header_rows, decimal, encoding, *names)
+        )
         finder = ColumnFinder(found)
+        if transpose:
+            samples = {at for name in drop if name in finder for at in finder.find_all(name, "")}
+            drop = [name for name in drop if name not in finder]
+            found = turn(source, samples, codes, expected)
+            # An ID column of the file names the features.
+            id_column = None if id_column and id_column in finder else id_column
+            finder = ColumnFinder(found)
         label_at, id_at = (
             finder.find(name, role)
             if name is not None and (name in finder or name not in optional)
             else None
             for name, role in ((label, "label"), (id_column, "ID"))
         )
-        dropped = {finder.find(name, "drop option") for name in drop}
+        dropped = {at for name in drop for at in finder.find_all(name, "drop option")}
         wanted = [finder.find(name, "features", by_position=False) for name in features or ()]
-        return _build_table(found, label_at, id_at, dropped, wanted)
+        if set(wanted) & {label_at, id_at, *dropped}:
+            raise ValueError("a feature cannot also be the label, the ID or dropped")
+        numbers, reasons = sort_columns(found, {label_at, id_at, *dropped}, wanted, codes)
+        reasons |= dict.fromkeys(dropped, "dropped as asked")
+        return build_table(source, found, numbers, reasons, label_at, id_at, codes)
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{path}: {' '.join(str(error).split())}") from error
 
@@ -79,6 +96,8 @@ def _read_sheet(path: Path, options: Options) -> Sheet:
         raise ValueError("it is a folder" if path.is_dir() else "there is no such file")
     if path.suffix.lower() not in _READERS:
         raise ValueError(f"its name must end in one of {' '.join(_READERS)}")
+    if path.suffix.lower() in _PACKED and Path(path.stem).suffix.lower() not in (*_TEXT, ""):
+        raise ValueError(f"a packed table must be text, ending in one of {' '.join(_TEXT)}")
     if not path.stat().st_size:
         raise ValueError("it is empty")
     check_bytes(path.stat().st_size)
@@ -94,98 +113,11 @@ def _read_sheet(path: Path, options: Options) -> Sheet:
             blank &= column.is_null().to_numpy()
     if blank.all():
         raise ValueError("it has no rows of data")
-    if not blank.any():
-        return sheet
-    if len(inner := sheet.row_numbers[blank & (np.cumsum(~blank) < np.sum(~blank))]):
-        sheet.notes.append(f"skipped {len(inner):,} empty row(s), the first being row {inner[0]}")
-    kept = pa.array(~blank)
-    columns = [column.filter(kept) for column in sheet.columns]
-    return replace(sheet, columns=columns, row_numbers=sheet.row_numbers[~blank])
-
-
-def _build_table(
-    sheet: Sheet,
-    label_at: int | None,
-    id_at: int | None,
-    dropped: set[int],
-    wanted: list[int],
-) -> Table:
-    numbers: dict[int, NDArray[np.float64]] = {}
-    reasons: dict[int, str] = dict.fromkeys(dropped, "dropped as asked")
-    id_candidates = []
-    asked = set(wanted)
-    if asked & {label_at, id_at, *dropped}:
-        raise ValueError("a feature cannot also be the label, the ID or dropped")
-    for position, column in enumerate(sheet.columns):
-        if position in (label_at, id_at) or position in dropped:
-            continue
-        parsed, words = parse_numbers(column, sheet.decimal)
-        count = int(np.count_nonzero(~np.isnan(parsed)))
-        if position in asked:
-            reason = None
-        elif not count and not len(words):
-            reasons[position] = "empty"
-            continue
-        elif len(words) and (wanted or is_text(sheet, position, words, count)):
-            # What starts like a number may be one with a unit, and the user should see why not.
-            example = clean(column[int(words[0])].as_py())[:20]
-            reason = "text" if example[:1].isalpha() else f"text, such as {example!r}"
-        else:
-            reason = names_rows(sheet, position, parsed)
-        if reason:
-            reasons[position] = reason
-            id_candidates.append(position)
-        elif wanted and position not in asked:
-            reasons[position] = _UNWANTED
-        else:
-            check_cells(sheet, position, parsed, words)
-            numbers[position] = parsed
-
-    if id_at is None and (id_at := choose_id(sheet, id_candidates)) is not None:
-        note = f"took {sheet.name(id_at)!r} for the ID ({reasons.pop(id_at)}, distinct in each row)"
-        sheet.notes.append(note)
-    if not numbers:
-        why = ", ".join(f"{sheet.name(at)[:40]!r} is {reasons[at]}" for at in list(reasons)[:3])
-        raise ValueError(f"it has no column of numbers to map{why and ': '}{why}")
-    order = {position: place for place, position in enumerate(wanted or numbers)}
-    values = np.array([numbers[position] for position in order]).T.copy()
-    # A separator at the end of each row makes a column that the user never saw.
-    unseen = {
-        at
-        for at, reason in reasons.items()
-        if reason == "empty" and (sheet.header is None or sheet.is_unnamed(at))
-    }
-    text = {
-        at: sheet.text(at)
-        for at in range(len(sheet.columns))
-        if at not in order and at not in unseen
-    }
-    for at, reason in reasons.items():
-        # These numbers are written out again beside the features, which get decimal points.
-        if reason == _UNWANTED and sheet.decimal == ",":
-            text[at] = [cell.translate(_TO_DECIMAL_POINT) for cell in text[at]]
-    check_rows(sheet, values, list(text.values()))
-
-    columns: dict[str, int | list[str]] = {
-        sheet.name(at): order[at] if at in order else text[at] for at in sorted(order | text)
-    }
-    counter_name = "row"
-    while counter_name in columns:
-        counter_name += "_"
-    labels = None
-    if label_at is not None:
-        labels = ["" if cell in _NO_LABEL else cell for cell in text[label_at]]
-    whole_images = sheet.image_shape and len(order) == np.prod(sheet.image_shape)
-    return Table(
-        values=values,
-        features=[sheet.name(position) for position in order],
-        ids=[str(row + 1) for row in range(len(values))] if id_at is None else text[id_at],
-        id_name=counter_name if id_at is None else sheet.name(id_at),
-        labels=labels,
-        label_name=None if label_at is None else sheet.name(label_at),
-        set_aside={sheet.name(at): reasons[at] for at in sorted(reasons) if at not in unseen},
-        image_shape=sheet.image_shape if whole_images else None,
-        columns=columns,
-        has_header=sheet.header is not None,
-        notes=sheet.notes,
-    )
+    inner = blank & (np.cumsum(~blank) < np.sum(~blank))
+    if inner.any():
+        # Among bare numbers only its position names a row, so an empty one keeps its place.
+        if not any(is_word(clean(column[int(blank.argmin())].as_py())) for column in sheet.columns):
+            return sheet.without_rows(blank & ~inner)
+        first = sheet.row_numbers[inner][0]
+        sheet.notes.append(f"skipped {inner.sum():,} empty row(s), the first being row {first}")
+    return sheet.without_rows(blank)

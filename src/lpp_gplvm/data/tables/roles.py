@@ -7,47 +7,56 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
-from lpp_gplvm.data.tables.cells import clean
+from lpp_gplvm.data.tables.cells import clean, is_number
 from lpp_gplvm.data.tables.sheet import Sheet
 
-_ID_NAME = re.compile(r"(?i:(.*[ _.-])?id|idx|index|row([ _.]?(no|nr|number))?|#)|.*[a-z]I[dD]")
+# These match a name's words in lower case, joined by spaces. "Atomic number" must not match.
+_ID_NAME = re.compile(
+    r"(.* )?(id|idx|uid|code|zip|fips|(bar|zip|post)code)|.+ (no|nr|#)|index|#|row ?names?|"
+    r"(id|row|sample|specimen|subj|subject|patient|participant|person|case|obs|observation|record|"
+    r"serial|run|replicate|batch|plot|site|station|user|customer)"
+    r"( code)? ?(id|no|nr|num|number|index|#)?"
+)
+_YEAR_NAME = re.compile(r".*(year|yr|jahr|jaar|ann[eéo]|a[ñn]o|vintage|season|cohort).*")
+_DATE_NAME = re.compile(r".*(date|time ?stamp)")
 _DATE = re.compile(r"\d+[-/. ]\w+[-/. ]\d+")
-# Below this many rows, a measurement can look like a counter by chance.
-_ROWS_TO_TRUST_ORDER = 10
+# With fewer rows or steps than this, a measurement can look like a counter by chance.
+_ENOUGH = 10
+
+
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
 class ColumnFinder:
     """Finds a column by its name in any letter case, or else by its position from 1."""
 
     def __init__(self, sheet: Sheet) -> None:
-        self.names = [sheet.name(position) for position in range(len(sheet.columns))]
+        self.names = sheet.names
         self._by_folded_name: dict[str, list[int]] = defaultdict(list)
         for position, name in enumerate(self.names):
-            twins = self._by_folded_name[name.casefold()]
-            for twin in twins:
-                if self.names[twin] == name:
-                    raise ValueError(
-                        f"columns {twin + 1} and {position + 1} are both called {name!r}"
-                    )
-            twins.append(position)
+            for spelling in {name.casefold(), sheet.name(position).casefold()}:
+                self._by_folded_name[spelling].append(position)
 
     def __contains__(self, name: str) -> bool:
         return clean(name).casefold() in self._by_folded_name
 
-    def find(self, name: str, role: str, by_position: bool = True) -> int:
+    def find_all(self, name: str, role: str, by_position: bool = True) -> list[int]:
         name = clean(name)
-        alike = self._by_folded_name.get(name.casefold(), [])
-        found = [position for position in alike if self.names[position] == name] or alike
-        if len(found) == 1:
-            return found[0]
-        if found:
-            choices = " or ".join(repr(self.names[position]) for position in found)
-            raise ValueError(f"the {role} {name!r} could be {choices}")
+        if alike := self._by_folded_name.get(name.casefold()):
+            return [position for position in alike if self.names[position] == name] or alike
         if by_position and name.isdecimal() and 1 <= int(name) <= len(self.names):
-            return int(name) - 1
+            return [int(name) - 1]
         close = difflib.get_close_matches(name, self.names, n=1)
         hint = f"did you mean {close[0]!r}?" if close else f"it has {abridge(self.names)}"
         raise ValueError(f"it has no column {name!r} for the {role}; {hint}")
+
+    def find(self, name: str, role: str, by_position: bool = True) -> int:
+        first, *others = found = self.find_all(name, role, by_position)
+        if others:
+            choices = " or ".join(repr(self.names[position]) for position in found)
+            raise ValueError(f"the {role} {name!r} could be {choices}")
+        return first
 
 
 def abridge(names: list[str], most: int = 15) -> str:
@@ -65,26 +74,63 @@ def is_text(sheet: Sheet, position: int, words: NDArray[np.intp], numbers: int) 
 
 
 def names_rows(sheet: Sheet, position: int, numbers: NDArray[np.float64]) -> str | None:
-    """Why a column of numbers identifies its rows instead of measuring them, if it does."""
+    """Why a column of numbers identifies or dates its rows instead of measuring them, if so."""
     if position in sheet.annotations:
         return "kept apart from the data in the file"
-    numbers = numbers[~np.isnan(numbers)]
-    if sheet.image_shape or not np.array_equal(numbers, np.round(numbers)):
+    if sheet.image_shape or sheet.transposed or (np.floor(numbers) < numbers).any():
         return None
+    numbers = numbers[np.isfinite(numbers)]
+    if not len(numbers):
+        return None
+    name = _words(sheet.name(position))
     if position == 0 and sheet.is_unnamed(0):
         return "an unnamed index"
-    if _ID_NAME.fullmatch(sheet.name(position)):
+    # A "case" or "patient" of 0 and 1 is a yes or no.
+    if _ID_NAME.fullmatch(name) and (numbers.max() > 1 or name.endswith("id")):
         return "named like an ID"
+    if _is_date(sheet, name, numbers):
+        return "a year or date"
+    return "a row counter" if "age" not in name.split() and _counts(numbers, position) else None
+
+
+def _is_date(sheet: Sheet, name: str, numbers: NDArray[np.float64]) -> bool:
+    if name in ("month", "day"):
+        return numbers.max() <= 31 and "month" in map(_words, sheet.names)
+    if _YEAR_NAME.fullmatch(name):
+        return name in ("year", "yr") or bool(1700 <= np.median(numbers) <= numbers.max() <= 2100)
+    if sheet.header is None and len(sheet.columns) <= 50 and len(numbers) >= _ENOUGH:
+        return bool(1900 <= numbers.min() <= numbers.max() <= 2050)
+    return bool(_DATE_NAME.fullmatch(name) and np.median(numbers) > 1700)
+
+
+def _counts(numbers: NDArray[np.float64], position: int) -> bool:
+    """Whether whole numbers count rows: evenly, shuffled, with some left out, or in groups."""
     steps = np.diff(numbers)
-    if len(numbers) == len(sheet.row_numbers) >= 3 and (steps == 1).all():
-        return "a row counter"
-    if len(numbers) >= _ROWS_TO_TRUST_ORDER and (
-        steps.min() == 1
-        or steps.min() == steps.max() > 0
+    if len(numbers) < _ENOUGH:
+        return len(numbers) >= 3 and (steps == 1).all() and (position == 0 or numbers[0] <= 1)
+    ones = steps == 1
+    return bool(
+        steps.min() == steps.max() > 0
         or (np.ptp(numbers) == len(steps) and len(np.unique(numbers)) == len(numbers))
-    ):
-        return "a row counter, sorted or with gaps"
-    return None
+        # A sorted measurement that is this dense has ties.
+        or (steps.min() == 1 and ones.sum() >= min(_ENOUGH, 0.8 * len(steps)))
+        or (ones.mean() > 0.8 and (numbers[1:][~ones] <= 1).all())
+    )
+
+
+def holds_row_names(cells: list[str], first_name: str, quoted: bool) -> bool:
+    """Whether a short header skips this first column, as R does, and not some later one."""
+    cells = [cell for cell in cells if cell]
+    if len(set(cells)) < len(cells):
+        return False
+    if quoted:
+        return True
+    name = _words(first_name)
+    if _ID_NAME.fullmatch(name) or re.search("year|date|time", name):
+        return False
+    if all(map(is_number, cells)):
+        return all(map(str.isdecimal, cells)) and cells == sorted(cells, key=int)
+    return not re.search("name|gene", name)
 
 
 def choose_id(sheet: Sheet, candidates: list[int]) -> int | None:
@@ -92,7 +138,7 @@ def choose_id(sheet: Sheet, candidates: list[int]) -> int | None:
 
     def rank(position: int) -> tuple[bool, bool, bool]:
         is_date = _DATE.match(clean(sheet.columns[position][0].as_py()))
-        is_id = _ID_NAME.fullmatch(sheet.name(position))
+        is_id = re.fullmatch("(.* )?id|idx|index|row|#", _words(sheet.name(position)))
         return not is_id, bool(is_date), sheet.is_unnamed(position)
 
     for position in sorted(candidates, key=rank):

@@ -1,5 +1,7 @@
 """Centring and scaling of a table's columns, fitted once and stored with the model."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,6 +11,37 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 _FAR = 10.0
+_COMPONENT = re.compile(r"(?i)(.*[\W_])?(pca?|principal[\W_]?comp(onent)?|harmony)[\W_]*(\d+)")
+
+
+def principal_components(values: Floats, names: Sequence[str]) -> list[int]:
+    """The columns that plainly are principal component scores, whose scales belong together.
+
+    They are called PC1, PC2, …, or they are centred, uncorrelated and in order of falling
+    variance. Means and correlations are measured in standard errors, 1/√rows. They must be next to
+    nothing, unless there are so many columns that their order is no chance: then they may be as
+    large as in a sample of the rows.
+    """
+    named = {
+        at: int(match[4]) for at, name in enumerate(names) if (match := _COMPONENT.fullmatch(name))
+    }
+    if len(named) > 1 and min(named.values()) <= 1 and (values[:, list(named)] < 0).any():
+        return list(named)
+    mean, spread = np.nanmean(values, axis=0), np.nanstd(values, axis=0)
+    error = 1 / np.sqrt(len(values))
+    centred = np.flatnonzero(np.abs(mean) < 4 * error * spread)
+    if len(centred) < 2 or spread[centred[0]] < 1.1 * spread[centred[-1]]:
+        return []
+    order = np.corrcoef(np.argsort(-spread[centred]), np.arange(len(centred)))[0, 1]
+    first = centred[:100]
+    scores = np.nan_to_num(values[:, first] / spread[first])
+    products = (scores.T @ scores / len(values))[np.triu_indices(len(first), 1)]
+    largest = np.sqrt(max(np.mean(products**2), np.mean(scores.mean(axis=0) ** 2)))
+    return (
+        centred.tolist()
+        if order > 0.9 and largest < (2 if len(first) >= 8 else 0.05) * error
+        else []
+    )
 
 
 def _without_far_values(values: NDArray[Any]) -> Floats:
@@ -33,8 +66,11 @@ class ColumnScaling:
     scale: Floats
 
     @classmethod
-    def fit(cls, values: NDArray[Any], mode: str) -> Self:
-        """Give every column unit variance ("columns"), or only their mean variance ("global")."""
+    def fit(cls, values: NDArray[Any], mode: str, together: Sequence[int] = ()) -> Self:
+        """Give every column unit variance ("columns"), or only their mean variance ("global").
+
+        The columns in `together` share one scale in either mode.
+        """
         if mode not in ("columns", "global"):
             raise ValueError(f"scale must be 'columns' or 'global', not {mode!r}")
         empty = np.isnan(values).all(axis=0)
@@ -48,6 +84,8 @@ class ColumnScaling:
         variance[np.nanmin(values, axis=0) == np.nanmax(values, axis=0)] = 0.0
         if mode == "global":
             variance[:] = variance.mean()
+        elif together:
+            variance[list(together)] = variance[list(together)].mean()
         return cls(mode, offset, np.sqrt(np.where(variance > 0, variance, 1.0)))
 
     def apply(self, values: NDArray[Any]) -> Floats:

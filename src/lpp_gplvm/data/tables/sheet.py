@@ -1,6 +1,11 @@
 """A file's named columns before they are given roles, and the limits on its size."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +21,7 @@ MAX_CELLS = 250_000_000
 
 def check_bytes(size: int) -> None:
     if size > MAX_BYTES:
-        raise ValueError(f"it holds {size:,} bytes, and the limit is {MAX_BYTES:,}")
+        raise ValueError(f"it holds too many bytes; the limit is {MAX_BYTES:,}")
 
 
 def check_shape(rows: int, columns: int) -> None:
@@ -29,12 +34,24 @@ def check_shape(rows: int, columns: int) -> None:
             raise ValueError(f"it has {count:,} {what}, and the limit is {limit:,}")
 
 
+@contextmanager
+def parsing(kind: str) -> Iterator[None]:
+    """Parsers fail on damaged bytes in many ways, which all mean one thing to the user."""
+    try:
+        yield
+    except (PermissionError, MemoryError):
+        raise
+    except Exception as error:
+        raise ValueError(f"it is damaged, or not {kind} ({error})") from error
+
+
 @dataclass(frozen=True)
 class Options:
     """What the user said about the file, and the column names that they expect in it."""
 
     sheet: str | None
     header: bool | None
+    header_rows: int | None
     decimal: str | None
     encoding: str
     expected_names: frozenset[str]
@@ -53,6 +70,7 @@ class Sheet:
     image_shape: tuple[int, int] | None = None
     # Positions of columns that the file itself keeps apart from its data, such as an index.
     annotations: frozenset[int] = frozenset()
+    transposed: bool = False
     _text: dict[int, list[str]] = field(default_factory=dict, init=False)
 
     def is_unnamed(self, position: int) -> bool:
@@ -64,7 +82,25 @@ class Sheet:
     def name(self, position: int) -> str:
         return (self.header and self.header[position]) or f"column {position + 1}"
 
+    @cached_property
+    def names(self) -> list[str]:
+        """A distinct name for each column: two called "x" become "x (1)" and "x (2)"."""
+        names = [self.name(position) for position in range(len(self.columns))]
+        totals, seen = Counter(names), Counter[str]()
+        for position, name in enumerate(names):
+            if totals[name] > 1:
+                seen[name] += 1
+                names[position] = f"{name} ({seen[name]})"
+        return names
+
     def text(self, position: int) -> list[str]:
         if position not in self._text:
             self._text[position] = list(map(clean, self.columns[position].to_pylist()))
         return self._text[position]
+
+    def without_rows(self, unwanted: NDArray[np.bool_]) -> Self:
+        if not unwanted.any():
+            return self
+        kept = pa.array(~unwanted)
+        columns = [column.filter(kept) for column in self.columns]
+        return replace(self, columns=columns, row_numbers=self.row_numbers[~unwanted])

@@ -1,12 +1,18 @@
 """A table as it was understood."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lpp_gplvm.data.tables.cells import is_number
 from lpp_gplvm.data.tables.roles import abridge
+from lpp_gplvm.data.tables.scaling import principal_components
+from lpp_gplvm.data.tables.sheet import Sheet
+
+UNWANTED = "not among the features"
 
 
 def _counted(count: int, one: str, many: str) -> str:
@@ -15,7 +21,11 @@ def _counted(count: int, one: str, many: str) -> str:
 
 @dataclass(frozen=True)
 class Table:
-    """A file's numbers, with NaN for missing cells, and everything else that was found in it."""
+    """A file's numbers, with NaN for missing cells, and everything else that was found in it.
+
+    `values`, `ids` and `labels` cover the rows that have a measurement. `measured` marks those
+    among all rows, and `row_names` holds the ID and the label of all.
+    """
 
     values: NDArray[np.float64]
     features: list[str]
@@ -25,14 +35,28 @@ class Table:
     label_name: str | None
     set_aside: dict[str, str]
     image_shape: tuple[int, int] | None
-    # Every column in the file's order: its place in `values`, or else its text.
-    columns: dict[str, int | list[str]]
-    has_header: bool
+    columns: list[str]
     notes: list[str]
+    measured: NDArray[np.bool_]
+    row_names: dict[str, list[str]]
+    # The file's cells, and the rows and columns of it that hold `values`, or their transpose.
+    source: Sheet
+    block: tuple[NDArray[np.intp], NDArray[np.intp]]
+    transposed: bool
+
+    @property
+    def has_header(self) -> bool:
+        return self.source.header is not None
+
+    @cached_property
+    def components(self) -> list[int]:
+        """The features that are principal component scores."""
+        return principal_components(self.values, self.features)
 
     @property
     def default_scale(self) -> str:
-        return "global" if self.image_shape else "columns"
+        share_units = self.image_shape or len(self.components) == len(self.features)
+        return "global" if share_units else "columns"
 
     @property
     def classes(self) -> list[str] | None:
@@ -63,6 +87,15 @@ class Table:
                 + (kinds if self.classes else "a measurement, so it gives colours but no accuracy")
                 + (f", {_counted(unlabelled, 'row', 'rows')} without one" if unlabelled else "")
             )
+            spellings = defaultdict(list)
+            for label in dict.fromkeys(self.labels):
+                spellings[label.casefold().replace(" ", "")].append(label)
+            # Case can tell classes apart, as in the genotypes Aa and aa, so they are not merged.
+            if alike := [" and ".join(map(repr, same)) for same in spellings.values() if same[1:]]:
+                lines.append(
+                    "warning: labels that differ only in case or spaces count as separate "
+                    f"classes: {'; '.join(alike[:10])}"
+                )
         for reason in dict.fromkeys(self.set_aside.values()):
             names = [name for name, its_reason in self.set_aside.items() if its_reason == reason]
             lines.append(f"set aside: {abridge(names)} ({reason})")

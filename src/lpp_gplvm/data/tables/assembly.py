@@ -1,0 +1,128 @@
+"""From a sheet's columns to a table of features, IDs and labels."""
+
+import re
+from itertools import compress
+
+import numpy as np
+
+from lpp_gplvm.data.tables.cells import ERROR, clean, parse_numbers
+from lpp_gplvm.data.tables.checks import check_cells, check_totals
+from lpp_gplvm.data.tables.codes import NO_OTHER_CODE, check_codes, code_values
+from lpp_gplvm.data.tables.roles import choose_id, is_text, names_rows
+from lpp_gplvm.data.tables.scaling import Floats
+from lpp_gplvm.data.tables.sheet import Sheet
+from lpp_gplvm.data.tables.table import UNWANTED, Table
+
+# "None" and "-" are left out: they name classes, such as no treatment.
+_NO_LABEL = re.compile(f"NA|N/A|NaN|nan|{ERROR}")
+
+
+def sort_columns(
+    sheet: Sheet, taken: set[int | None], wanted: list[int], codes: list[str]
+) -> tuple[dict[int, Floats], dict[int, str]]:
+    """By position, each feature's numbers, and why each other column is no feature."""
+    numbers: dict[int, Floats] = {}
+    reasons: dict[int, str] = {}
+    asked, coded = set(wanted), code_values(codes)
+    for at, column in enumerate(sheet.columns):
+        if at in taken:
+            continue
+        parsed, words = parse_numbers(column, sheet.decimal, codes)
+        if coded:
+            parsed = np.where(np.isin(parsed, coded), np.nan, parsed)
+        count = int(np.count_nonzero(~np.isnan(parsed)))
+        if at in asked:
+            reason = None
+        elif not count and not len(words):
+            reason = "empty"
+        elif len(words) and (wanted or is_text(sheet, at, words, count)):
+            # What starts like a number may be one with a unit, and the user should see why not.
+            example = clean(column[int(words[0])].as_py())[:20]
+            reason = "text" if example[:1].isalpha() else f"text, such as {example!r}"
+        else:
+            reason = names_rows(sheet, at, parsed) or (UNWANTED if wanted else None)
+        if reason:
+            reasons[at] = reason
+        else:
+            check_cells(sheet, at, parsed, words)
+            numbers[at] = parsed
+    if not numbers:
+        why = ", ".join(f"{sheet.name(at)[:40]!r} is {reasons[at]}" for at in list(reasons)[:3])
+        raise ValueError(f"it has no column of numbers to map{why and ': '}{why}")
+    first_called: dict[str, int] = {}
+    for at in () if wanted or sheet.transposed else numbers:
+        if (twin := first_called.setdefault(sheet.name(at), at)) != at:
+            raise ValueError(
+                f"columns {twin + 1} and {at + 1} are both called {sheet.name(at)!r}; "
+                "rename one, or drop it by its position"
+            )
+    return {at: numbers[at] for at in wanted or numbers}, reasons
+
+
+def build_table(
+    source: Sheet,
+    sheet: Sheet,
+    numbers: dict[int, Floats],
+    reasons: dict[int, str],
+    label_at: int | None,
+    id_at: int | None,
+    codes: list[str],
+) -> Table:
+    names, by_column = sheet.names, np.array(list(numbers.values()))
+    features = [names[at] for at in numbers]
+    measured = ~np.isnan(by_column).all(axis=0)
+    if not measured.any():
+        raise ValueError("no row has a number in any feature column")
+    if not measured.all():
+        sheet.notes.append(
+            f"{np.sum(~measured):,} row(s) have no measurement and get no place, "
+            f"the first being row {sheet.row_numbers[~measured][0]}"
+        )
+    values, mapped = by_column.T[measured], sheet.without_rows(~measured)
+    check_totals(mapped, values)
+    if NO_OTHER_CODE not in map(str.lower, codes) and not sheet.image_shape:
+        check_codes(by_column, features)
+
+    # A separator at the end of each row makes a column that the user never saw.
+    unseen = {
+        at for at in reasons if reasons[at] == "empty" and sheet.name(at) == f"column {at + 1}"
+    }
+    candidates = [
+        at for at in reasons if reasons[at] not in ("empty", "dropped as asked", UNWANTED)
+    ]
+    if id_at is None and (id_at := choose_id(mapped, candidates)) is not None:
+        note = f"took {names[id_at]!r} for the ID ({reasons.pop(id_at)}, distinct in each row)"
+        sheet.notes.append(note)
+    id_name = "row"
+    while id_name in names:
+        id_name += "_"
+    id_name = id_name if id_at is None else names[id_at]
+    ids = list(map(str, range(1, len(measured) + 1))) if id_at is None else sheet.text(id_at)
+    row_names, labels = {id_name: ids}, None
+    if label_at is not None:
+        cells = sheet.text(label_at)
+        tidy = {
+            cell: "" if _NO_LABEL.fullmatch(cell) else " ".join(cell.split()) for cell in {*cells}
+        }
+        labels = [tidy[cell] for cell in cells]
+        row_names.setdefault(names[label_at], labels)
+
+    rows, columns = np.flatnonzero(measured), np.array(list(numbers))
+    whole_images = sheet.image_shape and len(numbers) == np.prod(sheet.image_shape)
+    return Table(
+        values=np.ascontiguousarray(values),
+        features=features,
+        ids=list(compress(ids, measured)),
+        id_name=id_name,
+        labels=labels and list(compress(labels, measured)),
+        label_name=None if label_at is None else names[label_at],
+        set_aside={names[at]: reasons[at] for at in sorted(reasons) if at not in unseen},
+        image_shape=sheet.image_shape if whole_images else None,
+        columns=[name for at, name in enumerate(names) if at not in unseen],
+        notes=sheet.notes,
+        measured=measured,
+        row_names=row_names,
+        source=source,
+        block=(columns, sheet.row_numbers[rows] - 1) if sheet.transposed else (rows, columns),
+        transposed=sheet.transposed,
+    )

@@ -1,0 +1,71 @@
+"""Numbers such as −999, which stand for a missing value."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from lpp_gplvm.data.tables.roles import abridge
+from lpp_gplvm.data.tables.scaling import Floats
+
+NO_OTHER_CODE = "none"
+_CUSTOMARY = re.compile(r"-?(9+(\.9+)?|9+[678]|66+|77+|88+)")
+# A survey may have codes for "refused", "does not know" and "not asked".
+_MOST_CODES = 3
+_ROWS_TO_KNOW_RANGE = 20
+
+
+def code_values(codes: Sequence[str]) -> list[float]:
+    """The codes that are numbers, also as a file in single precision holds them."""
+    values = []
+    for code in codes:
+        with suppress(ValueError), np.errstate(over="ignore"):
+            value = float(code.replace("−", "-").replace(",", "."))
+            values += [value, float(np.float32(value))]
+    return values
+
+
+def _far_values(column: Floats) -> Iterator[float]:
+    """Values at either end that a gap parts from the rest. What looks like a code needs less."""
+    levels = np.unique(column[~np.isnan(column)])
+    for inwards in (levels, levels[::-1]):
+        for count in range(1, min(_MOST_CODES + 1, (len(levels) + 1) // 2)):
+            value, rest = float(inwards[count - 1]), inwards[count:]
+            gap, span = abs(rest[0] - value), abs(rest[-1] - rest[0])
+            if value < 0 <= rest[0] and value.is_integer():
+                is_far = gap > 5 * np.median(np.diff(rest))
+            elif _CUSTOMARY.fullmatch(f"{value:g}") and len(column) >= _ROWS_TO_KNOW_RANGE:
+                is_far = gap >= span
+            else:
+                is_far = gap > 10 * span and len(rest) > 2
+            if is_far:
+                yield from inwards[:count].tolist()
+
+
+def check_codes(columns: Floats, names: list[str]) -> None:
+    """Ask about a repeated value that is far outside its columns, and not common in others."""
+    suspects = defaultdict(list)
+    for at, column in enumerate(columns):
+        for value in set(_far_values(column)):
+            suspects[value].append(at)
+    found = {}
+    for value, places in sorted(suspects.items()):
+        far = np.count_nonzero(columns[places] == value)
+        is_nines = f"{abs(value):g}".startswith("99")
+        if far < (2 if is_nines else 3):
+            continue
+        holders = columns[(columns == value).any(axis=1)]
+        if is_nines or value < -1 or value > 1e9:
+            # Unlike a pixel's 255, these are no natural end of a scale.
+            holders = holders[(holders < value).any(axis=1) & (holders > value).any(axis=1)]
+        if far >= np.count_nonzero(holders == value) / 2:
+            code = repr(value).removesuffix(".0")
+            found[code] = f"{code} ({far:,} cells of {abridge([names[at] for at in places], 3)})"
+    if found:
+        raise ValueError(
+            f"far from the other values, {' and '.join(list(found.values())[:5])} could stand for "
+            f"missing; if so, set the missing option: --missing {' '.join(list(found)[:5])}. "
+            f"Add --missing {NO_OTHER_CODE} to say that all other numbers are data"
+        )
