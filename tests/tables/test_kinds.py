@@ -155,6 +155,11 @@ def test_rows_of_wavelengths_are_never_samples(read):
     assert len(read(text, header_rows=1).values) == 61
 
 
+def test_a_few_bands_below_their_names_are_no_sample(read):
+    with pytest.raises(ValueError, match="row 2 could be more of the header"):
+        read("blue,green,red\n480,560,655\n" + FRAME[list("abc")].to_csv(header=False, index=False))
+
+
 def test_a_first_row_that_rises_by_chance_is_data(read):
     frame = FRAME.copy()
     frame.iloc[0] = np.sort(frame.iloc[0])

@@ -24,6 +24,7 @@ IDS = ["007", "b", "c", "d", "e", "f"]
 LABELS = ["rosé", "red", "None"] * 2
 FRAME = pd.DataFrame({"name": IDS, "kind": LABELS, **dict(zip(FEATURES, VALUES.T, strict=True))})
 CLEAN = FRAME.to_csv(index=False)
+TABS = FRAME.to_csv(index=False, sep="\t", na_rep="NA")
 GERMAN = FRAME.to_csv(index=False, sep=";", decimal=",")
 
 
@@ -68,7 +69,11 @@ SAME = {
         f'{line}\t"car,  no {row}"\n'
         for row, line in enumerate(FRAME.to_string(index=False).splitlines())
     ),
-    "doubled tabs": FRAME.to_csv(index=False, sep="\t", na_rep="NA").replace("\t161", "\t\t161"),
+    "spaces in the header, tabs below": TABS.replace("\t", " ", 4),
+    "spaces above, tabs below": TABS.replace("\t", " ", 12),
+    "a title with a word for each column": "The harvest of last year\n" + TABS,
+    "indented comment": "  # export, v2, north, x, y\n" + CLEAN,
+    "doubled tabs": TABS.replace("\t161", "\t\t161"),
     "tabs and two numbers in a cell": FRAME.assign(at="51.5 -0.1").to_csv(index=False, sep="\t"),
     "separator hint": "sep=;\n" + GERMAN,
     "empty rows": CLEAN.replace("\nc,", "\n\n  \n,,,,\nc,") + "\n\n",

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +21,7 @@ from lpp_gplvm.data.tables.sheet import MAX_BYTES, Options, Sheet, check_bytes, 
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _SAMPLE_CHARACTERS = 20_000
 # "#12", "#N/A" and "#," start rows of the table.
-_COMMENT = rf"(?!#\w*\d|#[,;|\t]|{ERROR})(?:[#!]|%[% ]).*"
+_COMMENT = rf"(?!#\w*\d|#[,;|\t]|{ERROR})(?: +# |[#!]|%[% ]).*"
 
 
 def _read_text(path: Path, encoding: str) -> str:
@@ -153,11 +153,18 @@ def _count_numbers(lines: list[str], separator: str) -> int:
 
 def _tabs_are_spaces(lines: list[str]) -> bool:
     """Whether all white space splits rows evenly, where tabs alone do not or join numbers."""
-    lines = [line for line in lines if "\t" in line] + lines[-10:]
-    last = [cell.strip() for line in lines[-10:] for cell in line.split("\t")[:100]]
-    joined = any(sum(map(is_number, cell.split())) > 1 and not is_number(cell) for cell in last)
-    uneven = len({line.count("\t") for line in lines}) > 1
-    return (joined or uneven) and len({len(_split(line, " ")) for line in lines}) == 1
+    if not any("\t" in line for line in lines):
+        return False
+    width = len(_split(lines[-1], " "))
+    even = list(takewhile(lambda line: len(_split(line, " ")) == width, reversed(lines)))
+    if any("\t" in line for line in lines[: -len(even)]):
+        return False
+    # A title may happen to have a word for each column.
+    if len(even) > 1 and not any(map(is_number, even[-2].split())):
+        even.pop()
+    cells = (cell.strip() for line in even[:10] for cell in line.split("\t")[:100])
+    joined = any(sum(map(is_number, cell.split())) > 1 and not is_number(cell) for cell in cells)
+    return joined or len({line.count("\t") for line in even}) > 1
 
 
 def _parse(

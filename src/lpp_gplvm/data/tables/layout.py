@@ -75,7 +75,11 @@ def find_layout(rows: Rows, width: int, options: Options, comment: Sequence[str]
         return Layout(list(comment), start, notes)
     if not has_header:
         return Layout(None, start, [*notes, "no header: columns go by their position"])
-    if not options.header_rows and below and _is_axis(below[0], below[1:], least=5, by_order=12):
+    if (
+        not options.header_rows
+        and below
+        and _is_axis(below[0], below[1:], by_spacing=5, by_order=12)
+    ):
         raise ValueError(
             f"row {rows.index(below[0], start + 1) + 1} could be more of the header or data, since "
             "its numbers run in order; set the header-rows option to the header's number of rows"
@@ -125,13 +129,14 @@ def _is_header(row: list[str], below: Rows, expected: frozenset[str]) -> bool | 
     # pandas numbers columns that have no names.
     if len(numbers) >= 3 and numbers == list(map(str, range(len(numbers)))):
         return True
-    return _is_axis(row, below, least=3, by_order=3) and "its numbers run in order"
+    return _is_axis(row, below) and "its numbers run in order"
 
 
-def _is_axis(row: list[str], below: Rows, least: int, by_order: int) -> bool:
-    """Whether `least` or more numbers run one way, as wavelengths do, unlike the rows below.
+def _is_axis(row: list[str], below: Rows, by_spacing: int = 3, by_order: int = 3) -> bool:
+    """Whether the row's numbers run one way, as wavelengths do, unlike the rows below.
 
-    Fewer than `by_order` must also be evenly spaced, or far from the values below them.
+    Three suffice if they are far from the values below. Else it takes `by_spacing` evenly spaced
+    ones, or `by_order` of any spacing.
     """
     places = [at for at, cell in enumerate(row[:SAMPLE_COLUMNS]) if is_number(cell)]
 
@@ -142,13 +147,15 @@ def _is_axis(row: list[str], below: Rows, least: int, by_order: int) -> bool:
 
     # The next two rows may be axes too, in other units.
     others = [found for cells in below[2 * (len(below) > 6) :] if (found := numbers(cells))]
-    if len(numbers(row)) < least:
+    if len(numbers(row)) < 3:
         return False
     table = np.clip([numbers(row), *others], -1e300, 1e300)
     steps = np.diff(table)
     one_way = np.asarray((steps > 0).all(axis=1) | (steps < 0).all(axis=1))
     even = one_way & np.isclose(steps, steps[:, :1], atol=0).all(axis=1)
-    if not one_way[0] or len(others) < 5 or even[0]:
-        return bool(even[0] and even.mean() <= 0.5)
+    if even[0] and len(places) >= by_spacing:
+        return bool(even.mean() <= 0.5)
+    if not one_way[0] or len(others) < 5:
+        return False
     is_far = np.abs(table[0] - table[1]) > 10 * np.ptp(table[1:], axis=0)
     return bool(is_far.mean() > 0.8 or (one_way.sum() == 1 and len(places) >= by_order))
