@@ -121,6 +121,19 @@ def test_answers_follow_the_units_of_each_column_and_output(kernel, n):
     np.testing.assert_allclose([(mean - y_shift) / y_scale, std / abs(y_scale)], wanted, atol=1e-3)
 
 
+def test_one_far_input_does_not_hide_the_detail_among_the_rest():
+    x = np.r_[np.linspace(0, 1, 80), 1e6][:, None]
+    y = np.sin(9 * x[:, 0]) + np.random.default_rng(0).normal(0, 0.05, 81)
+    assert GPRegression().fit(x, y).score(x[:80], np.sin(9 * x[:80, 0])) > 0.99
+
+
+def test_copied_records_do_not_pass_for_zero_noise_but_replicates_count():
+    rows = np.r_[:90, :40]
+    assert GPRegression().fit(X[rows], Y[rows, 0]).noise_ == pytest.approx(0.01, rel=0.5)
+    x, y = np.repeat([[0.0], [1.0]], 100, axis=0), np.tile([0.0] * 9 + [1.0], 20)
+    assert GPRegression().fit(x, y).noise_ == pytest.approx(0.09, rel=0.05)
+
+
 def test_unlike_outputs_get_their_own_lengthscale_and_noise():
     random = np.random.default_rng(0)
     x = random.uniform(0, 5, (2200, 1))

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from lpp_gplvm.fit.regression.learning import Fitted, learn_regression
 from lpp_gplvm.fit.regression.search import STEP_BUDGET
 from lpp_gplvm.fit.regression.solving import SolverChoice
-from lpp_gplvm.fit.regression.space import Space, mean_square, spreads, through_the_mean
+from lpp_gplvm.fit.regression.space import deviations, mean_square, through_the_mean
 from lpp_gplvm.gp.arrays import Array, require_memory
 from lpp_gplvm.gp.blas import matmul
 from lpp_gplvm.gp.kernels import RBF, Kernel
@@ -189,7 +189,7 @@ class GPRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ig
         centred = self.optimize if auto else self.normalize_y
         scaled = centred and (self.share_kernel or not auto)
         self.y_mean_ = np.where(np.ptp(Y, axis=0), Y.mean(axis=0), Y[0]) * centred
-        self.y_scale_ = spreads(Y) if scaled else np.ones(Y.shape[1])
+        self.y_scale_ = deviations(Y) if scaled else np.ones(Y.shape[1])
         self.y_train_ = (Y - self.y_mean_) / self.y_scale_
         # Known noise differs between outputs once each has its own unit.
         apart = self.optimize and not self.share_kernel
@@ -240,8 +240,9 @@ class GPRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ig
         if centred:
             given = replace(given, kernel=through_the_mean(kernel, X))
         return learn_regression(
-            Space(given, self.per_column),
+            given,
             choose,
+            per_column=self.per_column,
             kernel_is_given=self.kernel is not None,
             n_restarts=self.n_restarts,
             n_draws=None if self.n_draws == "auto" else int(self.n_draws),

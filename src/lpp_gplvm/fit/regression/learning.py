@@ -38,10 +38,21 @@ def _rougher(kernel: Kernel) -> Kernel:
     return Matern(**kernel.parameters())
 
 
+def _without_copies(process: Process) -> Process:
+    """Each row once, if every repeated input repeats its output too.
+
+    Such rows are copies of a record, not replicates, and would pass for proof of zero noise.
+    """
+    first, copy_of = np.unique(process.X, axis=0, return_index=True, return_inverse=True)[1:]
+    copies = np.array_equal(process.Y[first][copy_of], process.Y)
+    return process.take(np.sort(first)) if copies else process
+
+
 def learn_regression(
-    space: Space,
+    given: Process,
     choose: SolverChoice,
     *,
+    per_column: bool,
     kernel_is_given: bool,
     n_restarts: int,
     n_draws: int | None,
@@ -49,21 +60,24 @@ def learn_regression(
     on_step: Callable[[float], None],
 ) -> Fitted:
     """A given kernel's values are one more start; the default, RBF, has Matérn as its rival."""
+    space = Space(_without_copies(given), per_column)
     typical = log_hyperparameters(space.typical)
     shifts = random.uniform(-_RESTART_RANGE, _RESTART_RANGE, (n_restarts, len(typical)))
     further = list(typical + shifts)
     if kernel_is_given:
-        start = replace(space.guess(stretch=None), noise=space.given.noise)
+        start = replace(space.guess(stretch=None), noise=given.noise)
         further.append(log_hyperparameters(start))
     search = Search(space, choose, None if kernel_is_given else _rougher, on_step)
     found = search.run(further)
     if found.exhausted:
         message = "The search for hyperparameters ran out of steps; try a simpler kernel."
         warnings.warn(message, ConvergenceWarning, stacklevel=3)
-    solver = choose(found.likeliest, learning=found.approximate)
+    likeliest = replace(given, kernel=found.likeliest.kernel, noise=found.likeliest.noise)
+    fitted = Fitted(likeliest, choose(likeliest, learning=found.approximate))
     if n_draws is None:
         n_draws = wanted_draws(len(space.given.X), len(typical))
     if not n_draws:
-        return Fitted(found.likeliest, solver)
-    mode = search.descend(found.start, solver).process
-    return Fitted(found.likeliest, solver, posterior_draws(space, mode, solver, n_draws, on_step))
+        return fitted
+    start, solver = choose.start(found.start)
+    mode = search.descend(start, solver).process
+    return fitted._replace(draws=posterior_draws(space, mode, solver, n_draws, on_step))

@@ -26,6 +26,7 @@ from lpp_gplvm.gp.solvers.base import Process, Solver
 from lpp_gplvm.gp.solvers.exact import Exact
 
 _RACE_ROWS = 400
+_WINDOW_FROM = 500
 _MIDDLE_ROWS = 1500
 # More rows than this hardly move the hyperparameters.
 _MOST_ROWS = 16_000
@@ -114,12 +115,11 @@ class Search:
     def _on(self, rows: Indices, process: Process) -> Process:
         return replace(self.space.given, kernel=process.kernel, noise=process.noise).take(rows)
 
-    def _best_on(self, rows: Indices, contenders: list[Process]) -> tuple[int, Solver]:
-        """The contender of highest likelihood on `rows`, and its solver."""
-        processes = [self._on(rows, contender) for contender in contenders]
-        solvers = [self.choose(process, learning=True) for process in processes]
-        best = int(np.argmin(list(map(_misfit, solvers, processes)))) if len(solvers) > 1 else 0
-        return best, solvers[best]
+    def _best_on(self, rows: Indices, contenders: list[Process]) -> tuple[int, Process, Solver]:
+        """The contender of highest likelihood on `rows`: its position, its start and its solver."""
+        entries = [self.choose.start(self._on(rows, contender)) for contender in contenders]
+        best = int(np.argmin([_misfit(*entry) for entry in entries])) if len(entries) > 1 else 0
+        return best, *entries[best]
 
     def run(self, further: Sequence[Array]) -> Found:
         """Search from the data's starts, and from the `further` log hyperparameters."""
@@ -127,21 +127,20 @@ class Search:
         order = np.random.default_rng(0).permutation(N)
         contenders = [won.process for won in self._winners(order[:_RACE_ROWS], shares, further)]
         if N > 2 * _MIDDLE_ROWS:
-            best, solver = self._best_on(rows := order[:_MIDDLE_ROWS], contenders)
-            start = self._on(rows, contenders[best])
+            best, start, solver = self._best_on(order[:_MIDDLE_ROWS], contenders)
             contenders[best] = self.descend(start, solver, gain=_APPROXIMATE).process
         rows = order[:_MOST_ROWS]
-        if N > 2 * _RACE_ROWS:
+        if N > _WINDOW_FROM:
             close_up = self._on(rows, self._window_winner(shares))
             # It counts only if it explains much of what the others take for noise.
             if close_up.noise < max(contender.noise for contender in contenders) / 2:
-                solver = self.choose(close_up, learning=True)
+                close_up, solver = self.choose.start(close_up)
                 contenders.append(self.descend(close_up, solver, _HEAT_STEPS, _APPROXIMATE).process)
-        best, solver = self._best_on(rows, contenders)
+        _, start, solver = self._best_on(rows, contenders)
         approximate = solver.name != Exact.name
         gain = _APPROXIMATE if approximate or N > _MOST_ROWS else _FINE
-        last = self.descend(self._on(rows, contenders[best]), solver, gain=gain, prior=False)
-        likeliest, start = (self._on(np.arange(N), p) for p in (last.process, contenders[best]))
+        last = self.descend(start, solver, gain=gain, prior=False)
+        likeliest, start = (self._on(np.arange(N), p) for p in (last.process, start))
         return Found(likeliest, start, approximate, last.exhausted)
 
 
@@ -149,7 +148,7 @@ def _value(learned: Learned) -> float:
     return learned.value
 
 
-def _misfit(solver: Solver, process: Process) -> float:
+def _misfit(process: Process, solver: Solver) -> float:
     try:
         return solver.evidence(process).value
     except NotPositiveDefiniteError:

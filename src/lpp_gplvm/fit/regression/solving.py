@@ -1,14 +1,14 @@
 """Which solver a regression gets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lpp_gplvm.gp.arrays import require_memory
+from lpp_gplvm.gp.arrays import require_memory, row_dots
 from lpp_gplvm.gp.blas import NotPositiveDefiniteError
 from lpp_gplvm.gp.solvers.base import Evidence, Process, Solver
 from lpp_gplvm.gp.solvers.exact import Dense, Exact
-from lpp_gplvm.gp.solvers.inducing import Inducing, pivoted_subset
+from lpp_gplvm.gp.solvers.inducing import Inducing, InducingPosterior, pivoted_subset
 
 # The operations of one exact evaluation on about 4000 rows.
 _AFFORDABLE = 7e10
@@ -56,3 +56,13 @@ class SolverChoice:
         rows = np.random.default_rng(0).permutation(N)[: _CANDIDATES_PER_POINT * size]
         pivots = pivoted_subset(process.X[rows], process.kernel, size, _NEGLIGIBLE * process.noise)
         return Inducing(rows[pivots])
+
+    def start(self, process: Process) -> tuple[Process, Solver]:
+        """A solver to learn with, and the process with what that cannot hold added to its noise."""
+        solver = self(process, learning=True)
+        if not isinstance(solver, Inducing):
+            return process, solver
+        points = InducingPosterior(process.take(solver.subset), np.arange(len(solver.subset)))
+        features = points.features(X := process.X[:1024])
+        missed = np.mean(process.kernel.diag(X) - row_dots(features, features))
+        return replace(process, noise=process.noise + max(float(missed), 0.0)), solver

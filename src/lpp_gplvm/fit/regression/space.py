@@ -20,9 +20,15 @@ _NOISE_RANGE = np.log(1e8)
 _PRIOR_WIDTH = 1.5
 
 
-def spreads(X: Array) -> Array:
+def deviations(X: Array) -> Array:
     """Each column's standard deviation, or 1 if it is constant."""
     return np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1.0)
+
+
+def spreads(X: Array) -> Array:
+    """`deviations`, but no wider than the middle 90% of a column, which far rows do not move."""
+    middle = np.ptp(np.quantile(X, [0.05, 0.95], axis=0), axis=0)
+    return np.minimum(deviations(X), np.where(middle > 0, middle, np.inf))
 
 
 def mean_square(Y: Array) -> float:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.signal import find_peaks
 
-from lpp_gplvm.fit.regression.space import Space, gaps, mean_square, spreads
+from lpp_gplvm.fit.regression.space import Space, deviations, gaps, mean_square, spreads
 from lpp_gplvm.gp.arrays import Array
 from lpp_gplvm.gp.hyperparameters import log_hyperparameters
 from lpp_gplvm.gp.solvers.base import Process
@@ -32,7 +32,7 @@ def _roughness(process: Process, column: int) -> float:
 def relevance(process: Process) -> Array:
     """The share of Y's variance that each column explains alone, by a line or by any curve."""
     (N, d), Y = process.X.shape, process.Y - process.Y.mean(axis=0)
-    X = (process.X - process.X.mean(axis=0)) / spreads(process.X)
+    X = (process.X - process.X.mean(axis=0)) / deviations(process.X)
     line = np.mean((X.T @ Y / N) ** 2, axis=1) / mean_square(Y)
     curve = 1 - np.array([_roughness(process, column) for column in range(d)])
     return np.asarray(np.maximum(line, curve - 2 / np.sqrt(N)) + 1 / N)
