@@ -1,11 +1,14 @@
 """Compiling hot loops with numba."""
 
+import hashlib
+import inspect
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import intrinsic
+from numba.extending import intrinsic, is_jitted
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -15,10 +18,25 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "cont
 
 def compiled(function: F) -> F:
     """Compile on first call; cache beside the source, or else in the user's cache folder."""
+    # numba names the cache's files after the function, and watches only the file that holds it.
+    function.__qualname__ += f"_{_borrowed_code(function)}"
     try:
         return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # Neither folder is writable.
         return cast(F, numba.njit(**_OPTIONS)(function))
+
+
+def _borrowed_code(function: Callable[..., Any]) -> str:
+    """A hash of this file, and of the loops and numbers that the function's module has so far."""
+    digest = hashlib.sha256(Path(__file__).read_bytes())
+    for name, value in function.__globals__.items():
+        if is_jitted(value) and value.py_func.__module__ != function.__module__:
+            # Its name holds the hash of what it borrows in turn.
+            digest.update(value.py_func.__qualname__.encode())
+            digest.update(Path(inspect.getfile(value.py_func)).read_bytes())
+        elif isinstance(value, int | float) and name in function.__code__.co_names:
+            digest.update(repr(value).encode())
+    return digest.hexdigest()[:8]
 
 
 def _reinterpret(context: Any, bits: Any) -> Any:
