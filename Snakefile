@@ -20,24 +20,30 @@ rule default:
     """The method comparison, the paper's claims and the regression figures."""
     default_target: True
     input:
-        PLAN.files("default"),
+        files_of("default"),
 
 
 # demo, everything, and each experiment and claim by its name
-for target in PLAN.targets[1:]:
+for target in dict.fromkeys(["demo", "everything", *SETTINGS.experiments, *EXAMPLES_AND_CLAIMS]):
 
     rule:
         name:
             target
         input:
-            PLAN.files(target),
+            files_of(target),
 
 
-include: "workflow/rules/data.smk"
-include: "workflow/rules/fits.smk"
-include: "workflow/rules/tables.smk"
+# `figures` never trains: without these rules, it takes the tables as they are.
+if not ONLY_DRAWING:
+
+    include: "workflow/rules/data.smk"  # download, read, preprocess
+    include: "workflow/rules/fits.smk"  # train, evaluate
+    include: "workflow/rules/results.smk"  # gather the scores and the maps
+    include: "workflow/rules/tables.smk"
+    include: "workflow/rules/reference.smk"
+
+
 include: "workflow/rules/figures.smk"
-include: "workflow/rules/reference.smk"
 
 
 onstart:

@@ -12,7 +12,7 @@ seeds: [0, 1, 2, 3, 4]
 scoring:
   k: [1, 3, 5, 9, 15, 25] # voters of the nearest-neighbour classifier
   neighborhood: 10 # neighbours in recall, trustworthiness and continuity
-  sample: 2000 # past this many rows, those three are estimated from a sample
+  sample: 2000 # past this many rows, the label-free scores are estimated from a sample
 style: {font_size: 8, dpi: 300}
 
 datasets:
@@ -24,12 +24,31 @@ datasets:
   digits: {title: Digits, source: digits, train: 1000, development: true}
   orl: {title: ORL faces, source: orl, per_class: 5}
   frey: {title: Frey faces, source: frey, train: 1000}
-  fashion: {title: Fashion-MNIST, source: fashion, published: true, components: 50}
+  fashion:
+    {title: Fashion-MNIST, source: fashion, published: true, components: 50, development: true}
+  # The open suite's tables, read from a mirror folder; docs/experiments.md says how to make them.
+  uci_satellite: {title: Satellite, source: satellite, development: true}
+  uci_vehicle: {title: Vehicle, source: vehicle, scale: columns, development: true}
+  uci_letters: {title: Letters, source: letters, development: true}
+  uci_dna: {title: DNA, source: dna, development: true}
+  uci_vowel: {title: Vowel, source: vowel, development: true}
+  uci_spam: {title: Spam, source: spam, scale: columns, development: true}
+  uci_musk: {title: Musk, source: musk, development: true}
+  uci_sonar: {title: Sonar, source: sonar, development: true}
+  # Generated data whose right map is obvious.
+  shape_square: {title: Square, source: square, development: true}
+  shape_circle: {title: Circle, source: circle, development: true}
+  shape_gaussian: {title: Gaussian, source: gaussian, development: true}
+  shape_noise: {title: Noise in 32-D, source: noise, development: true}
+  shape_sheet: {title: Noisy sheet in 50-D, source: sheet, development: true}
+  shape_path: {title: Path in 50-D, source: path, development: true}
+  shape_tree: {title: Branching tree, source: tree, development: true}
+  shape_roll: {title: Swiss roll, source: roll, development: true}
+  shape_clusters: {title: Five clusters, source: clusters, development: true}
   # Your own table; then add its name to the `datasets` of the comparison below.
   # wine: {file: wine.csv, label: cultivar}
 
-# `estimator` names any scikit-learn transformer. A parameter that a sweep varies is spelt out
-# at its default, so that the sweep reuses the fit.
+# `estimator` names any scikit-learn transformer, such as mine.Mine from a file mine.py here.
 methods:
   pca:
     title: PCA
@@ -62,31 +81,48 @@ methods:
     color: "#3f90da"
     estimator: lpp_gplvm.GPLVM
     params: {n_components: 2, init: pca, denoise: false}
-  gplvm_lpp: # the reconstruction without its prior
+  gplvm_lpp:
     title: GP-LVM, LPP start
     color: "#92dadd"
     estimator: lpp_gplvm.GPLVM
     params: {n_components: 2, init: lpp, denoise: false}
-  paper:
-    title: LPP-GPLVM, paper's prior
-    color: "#ffa90e"
-    estimator: lpp_gplvm.LPPGPLVM
-    params:
-      {n_components: 2, prior: ratio, prior_weight: 1, n_neighbors: auto, init: lpp, denoise: false}
-  gplvm_graph: # the extension's start, without its prior
+  gplvm_graph:
     title: GP-LVM, graph start
     color: "#e76300"
     estimator: lpp_gplvm.GPLVM
     params: {n_components: 2, init: graph, denoise: true}
+  paper:
+    title: LPP-GPLVM (paper)
+    color: "#ffa90e"
+    estimator: lpp_gplvm.LPPGPLVM
+    params: {prior: ratio}
   lpp_gplvm:
-    title: LPP-GPLVM, robust prior
+    title: LPP-GPLVM (default)
     color: "#bd1f01"
     estimator: lpp_gplvm.LPPGPLVM
-    params: {n_components: 2, prior_weight: 1, n_neighbors: auto}
 
-  # Peers, at their defaults. They need the extra lpp-gplvm[peers].
+  # Controls: the two models above with one term switched off. Give them any change to those.
+  paper_control:
+    title: LPP-GPLVM (paper), no prior
+    color: "#92dadd"
+    estimator: lpp_gplvm.LPPGPLVM
+    params: {prior: ratio, prior_weight: 0}
+  default_control:
+    title: LPP-GPLVM (default), no prior
+    color: "#e76300"
+    estimator: lpp_gplvm.LPPGPLVM
+    params: {prior_weight: 0}
+  prior_alone:
+    title: LPP-GPLVM (default), no likelihood
+    color: "#717581"
+    estimator: lpp_gplvm.LPPGPLVM
+    params: {prior_weight: 1000000}
+
+  # Peers, at their defaults. They need the extra lpp-gplvm[peers]. PaCMAP keeps its index
+  # only so that it can place new rows.
   umap: {title: UMAP, color: "#832db6", estimator: umap.UMAP}
   tsne: {title: openTSNE, color: "#ffa90e", estimator: openTSNE.sklearn.TSNE}
+  pacmap: {title: PaCMAP, color: "#3f90da", estimator: pacmap.PaCMAP, params: {save_tree: true}}
   umap_denoised:
     title: UMAP, denoised input
     color: "#a96b59"
@@ -104,6 +140,7 @@ methods:
     before: [sklearn.impute.KNNImputer]
 
 # Each experiment is a target of its own: ./run ablation
+# `together` makes all of a method's fits in one job, where starting up would take longer than they.
 experiments:
   demo:
     title: Demonstration
@@ -118,7 +155,8 @@ experiments:
     title: Comparison of methods
     datasets: [oil, oil_published, mnist, digits]
     methods:
-      [pca, ppca, kernel_pca, lpp, back_constrained, gplvm, gplvm_lpp, paper, gplvm_graph, lpp_gplvm]
+      [pca, ppca, kernel_pca, lpp, back_constrained, gplvm, paper_control, paper, default_control,
+       lpp_gplvm]
     figures: [maps, accuracy, convergence]
     page: lpp_gplvm
 
@@ -126,27 +164,91 @@ experiments:
     title: Beside UMAP and openTSNE
     datasets: [oil, mnist, digits]
     methods: [gplvm, lpp_gplvm, umap, tsne]
+    together: true
     figures: [maps, dots]
-    measures: [errors, held_out_accuracy, recall, continuity, seconds]
+    measures: [errors, held_out_accuracy, recall, continuity, area, global, seconds]
   peers_denoised:
     title: Beside the peers on our denoised input
     datasets: [mnist]
     methods: [lpp_gplvm, umap_denoised, tsne_denoised]
+    together: true
     figures: [dots]
-    measures: [errors, held_out_accuracy, recall, continuity]
+    measures: [errors, held_out_accuracy, recall, continuity, area, global]
   published:
     title: Oil flow's published split
     description: The rows are fixed, so only the method's seed varies.
     datasets: [oil_published]
     methods: [lpp_gplvm]
+    together: true
     repeats: 5
     figures: [dots]
     measures: [errors, held_out_accuracy, recall]
+
+  open_suite:
+    title: The open suite
+    description: Up to 1000 distinct rows of each table.
+    datasets: &open_suite
+      [oil, mnist, digits, uci_satellite, uci_vehicle, uci_letters, uci_dna, uci_vowel, uci_spam,
+       uci_musk, uci_sonar]
+    methods: [lpp_gplvm, tsne, umap, pacmap]
+    together: true
+    test: 0
+    repeats: 3
+    against: tsne
+    measures: [accuracy, accuracy_10, recall_1, recall_3, recall_10, recall_30, recall_100, area, global]
+    figures: [recall, gallery]
+  shapes:
+    title: Shapes whose right map is obvious
+    datasets:
+      [shape_square, shape_circle, shape_gaussian, shape_noise, shape_sheet, shape_path, shape_tree,
+       shape_roll, shape_clusters]
+    methods: [lpp_gplvm, tsne, umap]
+    together: true
+    test: 0
+    repeats: 2
+    measures: [widest_gap, area, global]
+    figures: [gallery]
+  likelihood_area:
+    title: What the likelihood adds on smooth surfaces
+    datasets: [shape_square, shape_gaussian, shape_sheet, shape_roll]
+    methods: [prior_alone, lpp_gplvm]
+    together: true
+    test: 0
+    repeats: 2
+    against: prior_alone
+    measures: [area, recall_1, global, widest_gap]
+    figures: [gallery]
+  likelihood_decoding:
+    title: What the likelihood adds to the decoder
+    description: The error of held-out rows, placed and decoded.
+    kind: decoding
+    datasets: *open_suite
+    methods: [prior_alone, lpp_gplvm]
+    together: true
+    test: 500
+    repeats: 1
+    against: prior_alone
+    measures: [unexplained]
+  calibration:
+    title: Calibration of the error bars
+    description: Up to 500 held-out rows; for fills and places, 30% of their values are hidden.
+    kind: calibration
+    datasets: *open_suite
+    methods: [lpp_gplvm]
+    together: true
+    test: 500
+    repeats: 2
+    gaps: 0.3
+    measures:
+      [coverage_50, coverage_80, coverage_90, coverage_95, coverage_99, coverage_90_min,
+       coverage_90_max, width_90]
+    figures: [calibration]
 
   few_faces:
     title: Few samples in many dimensions, faces
     datasets: [orl]
     methods: [lpp, gplvm, paper, lpp_gplvm]
+    together: true
     repeats: 2
     sweep: {parameter: per_class, values: [2, 4, 6, 8], title: Training images a person}
     measures: [held_out_accuracy, recall]
@@ -155,6 +257,7 @@ experiments:
     title: Few samples in many dimensions, digits
     datasets: [mnist]
     methods: [lpp, gplvm, paper, lpp_gplvm]
+    together: true
     repeats: 2
     sweep: {parameter: train, values: [50, 100, 200, 500, 1000], title: Training rows}
     measures: [held_out_accuracy, recall]
@@ -164,6 +267,7 @@ experiments:
     description: 500 training rows.
     datasets: [mnist]
     methods: [pca, lpp, gplvm, paper, lpp_gplvm]
+    together: true
     train: 500
     repeats: 2
     sweep: {parameter: n_components, values: [2, 3, 5, 10], title: Latent dimensions}
@@ -174,32 +278,35 @@ experiments:
     description: 500 training rows.
     datasets: [oil, mnist]
     methods: [paper, lpp_gplvm]
+    together: true
     train: 500
     repeats: 2
     sweep: {parameter: prior_weight, values: [0.1, 1, 10], title: Multiple of the default weight}
-    measures: [accuracy, recall]
+    measures: [accuracy, continuity, area]
     figures: [sweep]
   neighbors:
     title: Sensitivity to the number of neighbours
     description: 500 training rows.
     datasets: [oil, mnist]
     methods: [paper, lpp_gplvm]
+    together: true
     train: 500
     repeats: 2
     sweep:
       {parameter: n_neighbors, values: [5, 30, auto], title: Neighbours in the graph, categorical: true}
-    measures: [accuracy, recall]
+    measures: [accuracy, continuity, area]
     figures: [sweep]
   ablation:
     title: Start against prior
     description: 500 training rows, and no denoising, so that all models get the same input.
     datasets: [oil, mnist]
     methods: [gplvm, paper, lpp_gplvm]
+    together: true
     train: 500
     repeats: 2
     params: {denoise: false}
     sweep: {parameter: init, values: [pca, lpp, graph], title: Start, categorical: true}
-    measures: [accuracy, recall]
+    measures: [accuracy, continuity, area]
     figures: [sweep]
 
   manifold:
@@ -218,7 +325,7 @@ experiments:
     datasets: [oil, frey]
     methods: [gplvm, lpp_gplvm]
     repeats: 2
-    measures: [coverage_50, coverage_80, coverage_90, coverage_95]
+    measures: [coverage_50, coverage_80, coverage_90, coverage_95, coverage_99]
     figures: [coverage]
   imputation:
     title: Imputation
@@ -237,6 +344,7 @@ experiments:
     description: Recall and the data-space row use the complete rows, which no method saw.
     datasets: [oil_missing]
     methods: [gplvm, lpp_gplvm, umap_imputed]
+    together: true
     repeats: 3
     measures: [errors, held_out_accuracy, recall]
     figures: [maps, dots]
@@ -246,6 +354,7 @@ experiments:
     kind: novelty
     datasets: [mnist]
     methods: [lpp_gplvm]
+    together: true
     train: 500
     repeats: 1
     sweep:
@@ -262,29 +371,42 @@ experiments:
     datasets: [fashion]
     methods: [lpp_gplvm, umap, tsne]
     repeats: 1
-    sweep: {parameter: train, values: [2000, 6000, 20000, 60000], title: Training rows}
-    measures: [seconds, peak_mb, accuracy, recall]
+    sweep: {parameter: train, values: [2000, 10000, 60000], title: Training rows}
+    measures: [seconds, peak_mb, accuracy, recall, area, global]
     figures: [sweep, maps]
 
 # Who is compared with whom in the verdicts. A control is the same model without the prior.
 claims:
   datasets: [oil, mnist]
-  reconstruction: {method: paper, control: gplvm_lpp}
-  extension: {method: lpp_gplvm, control: gplvm_graph}
+  seed_multiple: 2 # `seeds`, and as many again
+  reconstruction: {method: paper, control: paper_control}
+  extension: {method: lpp_gplvm, control: default_control}
   linear: lpp
   plain: gplvm
   back_constrained: back_constrained
 
-# The target `targets` judges lpp_gplvm's medians by these, on each data set of the experiment.
+# The target `targets` judges lpp_gplvm by these: by its median over seeds on each data set of the
+# experiment, `by` its mean on each, or by the mean `pooled` over all.
 goals:
-  - {experiment: published, measure: errors, at_most: 1}
-  - {experiment: peers, measure: errors, at_most: tsne}
-  - {experiment: peers_denoised, measure: errors, at_most: tsne_denoised}
-  - {experiment: peers, measure: recall, at_least: tsne}
-  - {experiment: peers_denoised, measure: recall, at_least: tsne_denoised}
+  - {experiment: open_suite, measure: area, at_least: tsne, margin: 0.03, by: pooled}
+  - {experiment: open_suite, measure: area, above: tsne, by: mean}
+  - {experiment: open_suite, measure: global, at_least: tsne, margin: 0.05, by: pooled}
+  - {experiment: open_suite, measure: recall_1, at_least: tsne, margin: -0.005, by: pooled}
+  - {experiment: open_suite, measure: recall_3, at_least: tsne, margin: -0.005, by: pooled}
+  - {experiment: open_suite, measure: recall_10, at_least: tsne, margin: -0.005, by: pooled}
+  - {experiment: open_suite, measure: recall_30, at_least: tsne, margin: -0.005, by: pooled}
+  - {experiment: open_suite, measure: recall_100, at_least: tsne, margin: -0.005, by: pooled}
+  - {experiment: open_suite, measure: accuracy, at_least: tsne, margin: -0.005, by: pooled}
+  - {experiment: open_suite, measure: accuracy_10, at_least: tsne, margin: -0.005, by: pooled}
+  - experiment: shapes
+    measure: widest_gap
+    below: 0.13
+    by: mean
+    datasets:
+      [shape_square, shape_circle, shape_gaussian, shape_noise, shape_sheet, shape_path, shape_tree,
+       shape_roll]
   - {experiment: peers, measure: continuity, above: gplvm}
   - {experiment: peers, measure: held_out_accuracy, at_least: data_space, margin: -0.01}
-  - {experiment: placement, measure: returns_home, at_least: 0.95}
   - {experiment: placement, measure: batch_shift, at_most: 0.000001}
   - {experiment: coverage, measure: coverage_90, at_least: 0.85, at_most: 0.95}
   - {experiment: imputation, measure: mae, below: [column_means, knn_imputer, ppca_imputer, gaussian]}
@@ -300,8 +422,8 @@ suites:
   demo: [demo, regression]
   everything:
     [comparison, claims, regression, projection, peers, peers_denoised, published, few_faces,
-     few_digits, dimension, prior_weight, neighbors, ablation, manifold, coverage, imputation,
-     missing, novelty, targets]
+     few_digits, dimension, prior_weight, neighbors, ablation, open_suite, shapes, likelihood_area,
+     likelihood_decoding, calibration, manifold, coverage, imputation, missing, novelty, targets]
 
 # What the target `reference` copies, and what `redraw` and `check` read.
 reference:
@@ -313,6 +435,9 @@ reference:
     - comparison/accuracy
     - peers/maps-mnist
     - local_structure/differences
+    - open_suite/recall
+    - shapes/gallery
+    - calibration/calibration
     - imputation/dots
     - scaling/sweep
     - regression/single

@@ -28,12 +28,23 @@ def slurm(*command):
 
 
 def submitted_from(folder):
-    lines = slurm("squeue", "--noheader", "--states=all", "--sort=i", "--format=%i|%T|%m|%l|%k|%Z")
+    lines = slurm(
+        "squeue", "--noheader", "--states=all", "--sort=i", "--format=%i|%T|%m|%C|%l|%k|%Z"
+    )
     jobs = pd.DataFrame(
         [line.split("|") for line in lines.splitlines()],
-        columns=["id", "state", "memory", "time", "rule", "folder"],
+        columns=["id", "state", "memory", "cores", "time", "rule", "folder"],
     )
     return jobs[jobs["folder"] == str(folder)]
+
+
+def release(job):
+    """Slurm holds a requeued job back for two minutes."""
+    for _ in range(100):
+        if "JobState=PENDING" in slurm("scontrol", "show", "job", job):
+            break
+        time.sleep(0.2)
+    slurm("scontrol", "update", f"JobId={job}", "StartTime=now")
 
 
 def scores(folder):
@@ -41,14 +52,14 @@ def scores(folder):
     return table[~table["measure"].isin(["seconds", "descent_seconds", "step_ms", "peak_mb"])]
 
 
-def test_demo_survives_a_cancelled_job_and_matches_a_local_run(tmp_path):
+def test_demo_survives_a_cancelled_and_a_pre_empted_job_and_matches_a_local_run(tmp_path):
     assert "= lpp-gplvm-test\n" in slurm("scontrol", "show", "config"), "not the test cluster"
     cluster, local = tmp_path / "cluster", tmp_path / "local"
     cluster.mkdir()
     local.mkdir()
     log = tmp_path / "snakemake.log"
 
-    cancelled = None
+    cancelled = pre_empted = None
     with log.open("w") as output:
         command = [*RUN, "demo", *SETTINGS, *PROFILE]
         snakemake = subprocess.Popen(command, cwd=cluster, stdout=output, stderr=output)
@@ -60,7 +71,11 @@ def test_demo_survives_a_cancelled_job_and_matches_a_local_run(tmp_path):
             if cancelled is None and len(fits):
                 cancelled = fits.iloc[0]
                 slurm("scancel", cancelled["id"])
-            time.sleep(0.5 if cancelled is None else 2)
+            elif pre_empted is None and len(fits) and fits.iloc[0]["id"] != cancelled["id"]:
+                pre_empted = fits.iloc[0]["id"]
+                slurm("srun", "--partition=urgent", "--exclusive", "true")
+                release(pre_empted)
+            time.sleep(0.5 if pre_empted is None else 2)
     finally:
         snakemake.kill()
     assert snakemake.wait() == 0, log.read_text()
@@ -69,6 +84,9 @@ def test_demo_survives_a_cancelled_job_and_matches_a_local_run(tmp_path):
     assert jobs["state"].value_counts().to_dict() == {"COMPLETED": len(jobs) - 1, "CANCELLED": 1}
     retry = jobs[jobs["rule"] == cancelled["rule"]].iloc[1]
     assert int(retry["memory"].rstrip("M")) > int(cancelled["memory"].rstrip("M"))
+    assert "Restarts=1" in slurm("scontrol", "show", "job", pre_empted)
+    # The two fits of this group take turns: one core, and the sum of their five minutes each.
+    assert (cancelled["cores"], cancelled["time"]) == ("1", "10:00")
     assert (cluster / "results/pages/demo/digits/map.html").exists()
 
     target = "results/tables/demo/scores.csv"

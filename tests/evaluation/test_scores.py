@@ -3,14 +3,14 @@ import pandas as pd
 import pytest
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import pdist, squareform
-from scipy.stats import spearmanr
+from scipy.stats import rankdata, spearmanr
 from sklearn.manifold import trustworthiness
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
 from lpp_gplvm.evaluation import distances, knn, neighborhoods
 from lpp_gplvm.evaluation.knn import knn_hits
-from lpp_gplvm.evaluation.neighborhoods import held_out_recall, neighborhood_scores
+from lpp_gplvm.evaluation.neighborhoods import neighborhood_scores
 from lpp_gplvm.evaluation.scores import score_map
 
 VALUES = np.random.default_rng(0).normal(size=(150, 5))
@@ -35,8 +35,15 @@ def test_neighborhood_scores_agree_with_scikit_learn():
             "continuity": trustworthiness(MAP, VALUES, n_neighbors=10),
         }
     )
-    recall = held_out_recall(VALUES[:100], MAP[:100], VALUES[100:], MAP[100:], 10)
+    recall = neighborhood_scores(VALUES[:100], MAP[:100], new=(VALUES[100:], MAP[100:]))["recall"]
     assert recall == pytest.approx(overlap(VALUES[100:], MAP[100:], slice(100)))
+
+
+def test_a_new_row_is_scored_as_if_it_were_the_only_one_added():
+    found = neighborhood_scores(VALUES[1:], MAP[1:], new=(VALUES[:1], MAP[:1]))
+    in_data, in_map = (rankdata(((it[1:] - it[0]) ** 2).sum(axis=1)) for it in (VALUES, MAP))
+    torn = np.maximum(in_map[in_data <= 10] - 10, 0).sum()
+    assert found["continuity"] == pytest.approx(1 - 2 * torn / (10 * (2 * 150 - 31)))
 
 
 def test_a_collapsed_map_scores_like_chance():

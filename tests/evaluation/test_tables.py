@@ -4,9 +4,11 @@ from scipy.stats import ttest_rel
 
 from lpp_gplvm.evaluation.tables.agreement import agreement
 from lpp_gplvm.evaluation.tables.claims import paired, verdict
+from lpp_gplvm.evaluation.tables.leads import leads
 from lpp_gplvm.evaluation.tables.summary import summary
 from lpp_gplvm.evaluation.tables.targets import targets
 from lpp_gplvm.evaluation.tables.typeset import escape_latex, to_html, to_latex
+from lpp_gplvm.steps.planning.schema import Goal
 
 NAMES = {"methods": {"ours": "Ours", "rival": "Rival"}, "datasets": {"oil": "Oil"}}
 
@@ -17,7 +19,7 @@ def tidy(measure, **methods):
         {**fixed, "method": method, "seed": seed, "measure": measure, "value": value}
         for method, values in methods.items()
         for seed, value in enumerate(values)
-    ).assign(sampled=False, gaps_filled=False)
+    ).assign(sampled=False, gaps_filled=False, at_step_limit=False)
 
 
 def contrast(measure, ours, rival):
@@ -45,6 +47,7 @@ def test_a_claim_holds_only_if_every_comparison_does():
 def test_targets_are_met_missed_or_not_run():
     goal = {"experiment": "e", "method": "ours", "measure": "recall", "margin": -0.01}
     goal |= {"at_least": ["rival", 0.95, "absent"], "above": ["rival"], "at_most": [], "below": []}
+    goal |= {"datasets": [], "by": "median"}
     scores = tidy("recall", ours=[0.1, 0.89, 0.9], rival=[0.9] * 3)
     table = targets([scores], experiments=["e"], goals=[goal], development=[], **NAMES)
     assert table.shown["Result"].tolist() == [
@@ -55,11 +58,46 @@ def test_targets_are_met_missed_or_not_run():
     ]
 
 
+TWO_TABLES = pd.concat(
+    [
+        tidy("area", ours=[0.5, 0.5, 0.8], rival=[0.5] * 3),
+        tidy("area", ours=[0.28] * 3, rival=[0.3] * 3).assign(dataset="other"),
+    ]
+)
+
+
+@pytest.mark.parametrize(
+    ("change", "results"),
+    [
+        ({"by": "median"}, ["missed", "missed"]),
+        ({"by": "mean"}, ["met", "missed"]),
+        ({"by": "mean", "datasets": ["oil"]}, ["met"]),
+        ({"by": "pooled"}, ["met"]),
+        ({"experiment": "absent"}, ["not run"]),
+    ],
+)
+def test_a_goal_is_judged_on_each_data_set_or_on_all(change, results):
+    goal = Goal(
+        **{"experiment": "e", "method": "ours", "measure": "area", "above": "rival"} | change
+    )
+    goals = [goal.model_dump()]
+    table = targets([TWO_TABLES], experiments=["e"], goals=goals, development=[], **NAMES)
+    assert table.numbers["result"].tolist() == results
+
+
+def test_leads_are_mean_differences_with_a_count_of_data_sets():
+    options = {"against": "rival", "measures": ["area", "errors"], "development": []}
+    table = leads(TWO_TABLES, methods=NAMES["methods"], **options)
+    assert table.shown.to_numpy().tolist() == [["Ours", "+0.040 (1/2)"], ["Rival", "0.400"]]
+
+
 def test_the_summary_marks_development_data_and_samples():
-    scores = tidy("recall", ours=[0.1, 0.2, 0.6]).assign(sampled=True)
+    scores = tidy("recall", ours=[0.1, 0.2, 0.6]).assign(
+        sampled=True, at_step_limit=[False, True, False]
+    )
     table = summary(scores, measures=["errors", "recall"], development=["oil"], axis=None, **NAMES)
-    assert table.shown.to_numpy().tolist() == [["Oil †", "Ours", "3", "0.200 ± 0.265 *"]]
-    assert len(table.notes) == 3
+    assert table.shown.to_numpy().tolist() == [["Oil †", "Ours", "3", "0.200 ± 0.265 * §"]]
+    assert len(table.notes) == 4
 
 
 def test_text_stays_text_in_latex_and_html():

@@ -10,8 +10,8 @@ from lpp_gplvm.evaluation.neighborhoods import neighborhood_scores
 from lpp_gplvm.evaluation.projection import projection_tables
 from lpp_gplvm.evaluation.regression import INPUTS, TARGETS, regression_tables
 from lpp_gplvm.evaluation.training import build, train
-from lpp_gplvm.evaluation.trials import imputation, novelty
-from lpp_gplvm.evaluation.trials.decoding import score_guess
+from lpp_gplvm.evaluation.trials import Options, imputation, novelty
+from lpp_gplvm.evaluation.trials.decoding import score_guess, score_intervals
 
 
 def split_of(values, labels=None, **options):
@@ -24,8 +24,18 @@ def test_true_intervals_have_their_nominal_coverage_and_errors_keep_their_units(
     found = {it.measure: it.value for it in score_guess(split, 0.0, 30 / split.scale)}
     assert found["rmse"] == pytest.approx(30, rel=0.02)
     assert found["mae"] == pytest.approx(30 * np.sqrt(2 / np.pi), rel=0.02)
-    for level in (50, 80, 90, 95):
+    for level in (50, 80, 90, 95, 99):
         assert found[f"coverage_{level}"] == pytest.approx(level / 100, abs=0.015)
+
+
+def test_a_column_with_tight_intervals_shows_though_the_pool_hides_it():
+    error, std = np.abs(np.random.default_rng(0).normal(size=(4000, 40))), np.ones(40)
+    std[0], error[:, 1] = 0.1, 0.0
+    spread = np.where(np.arange(40) == 1, 0.0, 2.0)  # The second column is constant.
+    found = {it.measure: it.value for it in score_intervals(error, std, spread)}
+    assert found["coverage_90_min"] == pytest.approx(0.131, abs=0.02)
+    assert 0.87 < found["coverage_90"] < found["coverage_90_max"] < 0.92
+    assert found["width_90"] == pytest.approx(38.1 / 39 / 2)
 
 
 def test_the_gaussian_imputer_is_linear_regression_on_the_observed_columns():
@@ -41,7 +51,7 @@ def test_tuned_imputers_beat_column_means_on_correlated_data():
     values = generator.normal(size=(200, 2)) @ generator.normal(size=(2, 12))
     split = split_of(values + generator.normal(0, 0.05, values.shape))
     errors = {
-        name: it[0].value for name, it in imputation.baselines(split, hide=0.3, seed=0).items()
+        name: it[0].value for name, it in imputation.baselines(split, Options(gaps=0.3)).items()
     }
     assert max(errors["gaussian"], errors["ppca_imputer"]) < 0.2 * errors["column_means"]
     assert errors["knn_imputer"] < 0.5 * errors["column_means"]
@@ -50,7 +60,7 @@ def test_tuned_imputers_beat_column_means_on_correlated_data():
 def test_a_distant_class_is_found_novel():
     labels = np.array(list("abc") * 40)
     values = np.random.default_rng(0).normal(size=(120, 8)) + 20 * (labels == "c")[:, None]
-    found = novelty.baselines(split_of(values, labels, train=40, without="c"))
+    found = novelty.baselines(split_of(values, labels, train=40, without="c"), Options())
     assert {name: it[0].value for name, it in found.items()} == {
         "nearest_neighbor": 1,
         "pca_residual_2": 1,

@@ -34,7 +34,8 @@ def declared(*extras):
 
 def test_conda_environment_has_what_jobs_need_at_the_same_floors():
     environment = yaml.safe_load((ROOT / "workflow/envs/lpp-gplvm.yaml").read_text())
-    listed = parse(line.replace("-base", "") for line in environment["dependencies"])
+    *from_conda, _, from_pip = environment["dependencies"]
+    listed = parse(line.replace("-base", "") for line in from_conda + from_pip["pip"])
     expected = declared("peers") | parse([f"python{PROJECT['requires-python']}"])
     del expected["snakemake"]
     assert listed == expected

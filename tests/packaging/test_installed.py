@@ -76,7 +76,7 @@ def test_fit_and_demo(installed, tmp_path):
 
 def test_another_workflow_uses_ours_as_a_module(installed, tmp_path):
     manual = (ROOT / "docs/configuration.md").read_text("utf-8")
-    (tmp_path / "Snakefile").write_text(manual.split("```python\n")[1].split("```")[0])
+    (tmp_path / "Snakefile").write_text(manual.split("```python\n")[-1].split("```")[0])
     snakemake = (installed[0] / "python", "-m", "snakemake", "--cores", "1")
     plan = run(*snakemake, "maps_demo", "--dry-run", cwd=tmp_path)
     assert "maps/runs/" in plan and "/seed0/" in plan and "/seed1/" not in plan

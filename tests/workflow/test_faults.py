@@ -1,18 +1,23 @@
 """Kills, damage and full disks never leave a result that looks complete."""
 
-import json
 import os
-import resource
 import signal
 import socket
-import subprocess
-import sys
 
 import pandas as pd
 import psutil
 
-from lpp_gplvm.steps.planning.code import PACKAGE
 from lpp_gplvm.steps.provenance import file_hash
+
+CRAMPED = """
+import resource
+from sklearn.decomposition import PCA
+
+class Cramped(PCA):
+    def fit_transform(self, X, y=None):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))
+        return super().fit_transform(X)
+"""
 
 
 def read_until(process, text):
@@ -58,20 +63,15 @@ def test_a_damaged_table_is_refused_and_remade_once_deleted(finished):
     pd.testing.assert_frame_equal(finished.scores(), expected)
 
 
-def test_a_write_that_runs_out_of_room_leaves_nothing(finished, tmp_path):
-    files = {"inputs": {"dataset": str(finished.output / "data/wine.npz")}, "site": {}}
-    files["outputs"] = {"split": "split.npz"}
-    done = subprocess.run(
-        [sys.executable, "-BP", PACKAGE / "steps/__main__.py", "log"],
-        input="\n".join(map(json.dumps, [{"step": "preprocess", "settings": {"seed": 0}}, files])),
-        cwd=tmp_path,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000)),
-        capture_output=True,
-        text=True,
+def test_a_write_that_runs_out_of_room_leaves_nothing(finished):
+    (finished.folder / "cramped.py").write_text(CRAMPED)
+    config = {"methods": {"cramped": {"estimator": "cramped.Cramped"}}}
+    folder = finished.output / "runs/wine/seed0/cramped"
+    said = finished.run(
+        f"{folder.relative_to(finished.folder)}/map.npz", config=config, succeeds=False
     )
-    assert done.returncode == 1
-    assert done.stderr.strip() == "Error in preprocess: [Errno 27] File too large: 'split.npz'"
-    assert [path.name for path in tmp_path.iterdir()] == ["log"]
+    assert "Error in train_other: [Errno 27] File too large" in said
+    assert not list(folder.glob("*"))
 
 
 def test_without_mirror_or_network_one_line_says_what_to_do(project):
@@ -96,11 +96,27 @@ def test_a_misspelt_key_gets_one_line(project):
     assert "Traceback" not in said
 
 
+def test_a_misspelt_parameter_stops_the_planning(project):
+    config = {"methods": {"pca": {"params": {"witen": True}}}}
+    said = project.run("own", "--dry-run", config=config, succeeds=False)
+    assert "methods.pca: sklearn.decomposition.PCA has no parameter 'witen'" in said
+    assert "Traceback" not in said
+
+
+def test_without_the_open_suites_tables_everything_else_is_planned(project):
+    bare = {"LPP_GPLVM_MIRROR": ""}
+    said = project.run("everything", "--dry-run", "--quiet", "rules", environment=bare)
+    assert "Left out for lack of the open suite's tables: open_suite," in said
+    assert "train_shapes_umap" in said and "train_open_suite" not in said
+    said = project.run("open_suite", "--dry-run", environment=bare, succeeds=False)
+    assert "No mirror folder has satellite.csv.gz" in said
+
+
 def test_a_result_records_how_it_was_made(finished):
     record = finished.provenance("runs/wine/seed0/lpp_gplvm/map.npz")
     split = finished.output / "runs/wine/seed0/split.npz"
     assert record["inputs"] == {"../split.npz": file_hash(split)}
-    assert (record["settings"]["seed"], record["settings"]["params"]["max_iter"]) == (0, 20)
+    assert record["settings"]["arguments"] == {"max_iter": 20}
     assert record["threads"] == 1
     assert {"python", "numpy", "scipy", "numba", "sklearn"} <= set(record["libraries"])
     fits = pd.read_csv(finished.output / "tables/own/fits.csv", index_col="method")

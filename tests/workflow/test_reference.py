@@ -30,8 +30,18 @@ def test_the_reference_replaces_only_its_own_files_and_names_no_local_path(kept)
     files = [path for path in folder.rglob("*") if path.is_file()]
     listed = (folder / "files.txt").read_text().split()
     assert {str(path.relative_to(folder)) for path in files} == {*listed, "files.txt", "README.md"}
-    assert {"tables/own/summary.tex", "tables/own/fits.csv"} <= set(listed)
+    assert set(listed) == {
+        "figures/own/maps-digits.png",
+        *(f"tables/own/{name}.csv" for name in ("summary", "scores", "fits")),
+        *(f"tables/own/{name}-digits.csv" for name in ("maps", "shading")),
+    }
     assert not [path for path in files if str(kept.folder).encode() in path.read_bytes()]
+
+
+def test_the_reference_is_written_each_time(kept):
+    (kept.folder / "kept/tables/own/summary.csv").unlink()
+    kept.run("reference")
+    assert (kept.folder / "kept/tables/own/summary.csv").exists()
 
 
 def test_headline_figures_are_redrawn_from_the_reference_alone(kept):

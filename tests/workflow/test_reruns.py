@@ -5,17 +5,16 @@ import shutil
 
 import pytest
 
-SUMMARIES = {"gather/own", "table/own/summary"}
+SUMMARIES = {"gather/own", "tables/own/summary"}
 MAPS = {"layouts/own/wine", "figures/own/maps-wine"}
 
 
 def fit(method, draw="wine/seed0"):
-    return {f"train/{draw}/{method}", f"evaluate/{draw}/{method}/scores"}
+    return {f"train/{draw}/{method}", f"evaluate/own/{draw}"}
 
 
 def whole_draw(draw):
-    rest = {f"preprocess/{draw}", f"baselines/{draw}/scores"}
-    return fit("pca", draw) | fit("lpp_gplvm", draw) | rest
+    return fit("pca", draw) | fit("lpp_gplvm", draw) | {f"preprocess/{draw}"}
 
 
 def own(**changes):
@@ -41,7 +40,7 @@ def edited(tmp_path, checkout):
 
 
 def test_comments_docs_and_mirrors_rerun_nothing(finished, edited):
-    environment = edited("config.yaml", "README.md", "workflow/report/captions.yaml")
+    environment = edited("config.yaml", "README.md", "workflow/report/caption.rst")
     options = {"config": {"mirrors": ["elsewhere"]}, "comment": "# mine\n"}
     assert finished.planned("own", environment=environment, **options) == set()
 
@@ -66,7 +65,7 @@ def test_code_reruns_what_uses_it(finished, edited, name, expected):
         (own(methods=["pca", "lpp_gplvm", "lpp"]), fit("lpp") | SUMMARIES | MAPS),
         (
             own(datasets=["wine", "digits"]),
-            whole_draw("digits+train-1000/seed0")
+            whole_draw("digits/seed0")
             | {"read/digits", "layouts/own/digits", "figures/own/maps-digits", *SUMMARIES},
         ),
     ],
@@ -74,6 +73,13 @@ def test_code_reruns_what_uses_it(finished, edited, name, expected):
 )
 def test_a_setting_reruns_what_follows_from_it(finished, config, expected):
     assert finished.planned("own", config=config) == expected
+
+
+def test_an_upgraded_library_reruns_all(finished, tmp_path):
+    (tmp_path / "scipy-99.dist-info").mkdir()
+    (tmp_path / "scipy-99.dist-info/METADATA").write_text("Name: scipy\nVersion: 99\n")
+    environment = {"PYTHONPATH": f"{tmp_path}:{os.environ.get('PYTHONPATH', '')}"}
+    assert whole_draw("wine/seed0") <= finished.planned("own", environment=environment)
 
 
 def test_new_content_of_a_data_file_reruns_all_even_if_it_looks_old(finished):
@@ -96,7 +102,7 @@ def test_the_figures_target_never_trains(finished):
 
 def test_a_removed_method_is_dropped_from_the_summaries(finished):
     fewer = own(methods=["pca"])
-    assert finished.planned("own", config=fewer) == SUMMARIES | MAPS
+    assert finished.planned("own", config=fewer) == {"evaluate/own/wine/seed0"} | SUMMARIES | MAPS
     scores = f"{finished.output.name}/tables/own/scores.csv"
     try:
         finished.run(scores, config=fewer)

@@ -24,3 +24,6 @@ dependencies:
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - umap-learn>=0.5.7
+  - pip
+  - pip:
+      - pacmap>=0.8

@@ -1,130 +1,308 @@
-# The plan, and the glue that turns one of its tasks into a rule's directives.
+# The settings, the list of fits, and the look-ups that the rules make in them.
 
-import json
+import os
 import re
 import sys
 import time
+from functools import cache
 
-import yaml
+from snakemake.cli import parse_args
 from snakemake.settings.types import DeploymentMethod
 
-from lpp_gplvm.steps.planning.code import PACKAGE
+from lpp_gplvm.data.sources import SOURCES, mirror_folders
+from lpp_gplvm.steps.planning import resources as cost
+from lpp_gplvm.steps.planning import targets
+from lpp_gplvm.steps.planning.code import MODELS, PACKAGE, estimator_hash, source_hash
 from lpp_gplvm.steps.planning.configuration import load_settings
+from lpp_gplvm.steps.planning.contrasts import CLAIM_TITLES, contrasts
 from lpp_gplvm.steps.planning.failures import causes
+from lpp_gplvm.steps.planning.fits import Fits
 from lpp_gplvm.steps.planning.lock import lock_folder
-from lpp_gplvm.steps.planning.plan import Plan
-from lpp_gplvm.steps.planning.tasks import Tasks
+from lpp_gplvm.steps.planning.schema import EXAMPLES_AND_CLAIMS, READER_KEYS, SCORE_FIGURES, Drawing
+from lpp_gplvm.steps.provenance import file_hash
 
 
-def or_exit(function, *arguments, **named):
+def or_exit(function, *arguments):
     """A user's mistake gets one line, without a traceback."""
     try:
-        return function(*arguments, **named)
+        return function(*arguments)
     except ValueError as error:
         sys.exit(str(error))
 
 
-PLAN = or_exit(Plan, or_exit(load_settings, DEFAULTS, config))
-TASKS = Tasks(PLAN)
-OUT = PLAN.output
-STARTED = time.time()
-
-ENVIRONMENT = "../envs/lpp-gplvm.yaml"
-USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-PYTHON = "python" if USES_CONDA else sys.executable
-# The job travels on standard input, which has no limit on length and which no shell interprets.
-RUN_STEP = "printf '%s\\n' {params.order:q} {params.files:q} | {params.launcher:q} {log:q}"
-CAPTIONS = yaml.safe_load((Path(DEFAULTS).parent / "workflow/report/captions.yaml").read_bytes())
-
-
-def task(name, wildcards):
-    return or_exit(TASKS.of, name, **dict(wildcards.items()))
-
-
-def inputs(name):
-    def files(wildcards):
-        requested = set(workflow.dag_settings.targets)
-        if name != "figure" and requested and requested <= {"figures", "redraw"}:
-            # Snakemake takes a file as it is, however stale, if its rule lacks an input.
-            return {"absent": f"{OUT}/only-drawing"}
-        return task(name, wildcards).inputs
-
-    return unpack(files)
-
-
-def threads_of(name):
-    return lambda wildcards: task(name, wildcards).threads
-
-
-def params(name):
-    """Snakemake reruns a job when `order` changes, but not the two that take `input`."""
-
-    def files(wildcards, input, output):
-        described = {
-            "inputs": dict(input.items()),
-            "outputs": dict(output.items()),
-            "site": task(name, wildcards).site,
-        }
-        return json.dumps(described)
-
-    return {
-        "order": lambda wildcards: task(name, wildcards).order(),
-        "files": files,
-        "launcher": lambda wildcards, input: [PYTHON, "-P", str(PACKAGE / "steps" / "__main__.py")],
-    }
-
-
-def needs(name):
-    def need(resource):
-        return lambda wildcards, attempt: task(name, wildcards).need.at(attempt)[resource]
-
-    return {resource: need(resource) for resource in ("mem_mb", "runtime")}
-
-
-def if_short(name, group):
-    """Long jobs stay out of groups, which would make their neighbours wait."""
-    return lambda wildcards: group if task(name, wildcards).need.is_short else None
-
-
 def one_of(names):
     """A wildcard constraint; with no names it matches nothing."""
-    return "|".join(map(re.escape, sorted(set(names)))) or "(?!)"
+    return "|".join(map(re.escape, sorted(names))) or "(?!)"
 
 
-def names_in(folder):
-    return one_of(name for its_folder, name in PLAN.products if its_folder == folder)
+SETTINGS = or_exit(load_settings, DEFAULTS, config)
+FITS = or_exit(Fits, SETTINGS)
+DATASETS, METHODS, EXPERIMENTS = FITS.datasets, FITS.methods, FITS.experiments
+OUT = os.path.normpath(Path(SETTINGS.output).expanduser())
+RUN = f"{OUT}/runs/{{dataset}}/seed{{seed}}"
+STEPS = PACKAGE / "steps"
+ENVIRONMENT = "../envs/lpp-gplvm.yaml"
+REQUESTED = set(parse_args(sys.argv[1:])[1].targets) if "figures" in sys.argv else set()
+ONLY_DRAWING = REQUESTED - {"redraw"} == {"figures"}
+# `everything` and `targets` do without the tables that users make themselves.
+LEFT_OUT = targets.lacking_tables(FITS)
+JUDGED = sorted({goal.experiment for goal in SETTINGS.goals} - set(LEFT_OUT))
+STARTED = time.time()
 
-
-def methods_saved(is_saved):
-    return one_of(fit.name for fit in PLAN.fits.values() if fit.method.is_saved == is_saved)
-
-
-def as_rst(text):
-    """Users' text, with nothing left that reStructuredText would act on."""
-    return re.sub(r"([^\w\s]|_)", r"\\\1", " ".join(text.split()))
-
-
-def caption(folder):
-    def text(wildcards, input):
-        product = PLAN.products[folder, wildcards.name]
-        return f"{as_rst(product.title)}. {as_rst(product.description)} {CAPTIONS[product.caption]}"
-
-    return text
-
-
-def reported(path, folder):
-    """Mark an output for the report, under its target's name."""
-    return report(
-        path,
-        caption="../report/caption.rst",
-        category=lambda wildcards: Path(wildcards.name).parent.name.replace("_", " ").capitalize(),
-        labels=lambda wildcards: {"Name": Path(wildcards.name).name, "Kind": folder[:-1]},
-    )
+# Scripts inherit this path, so an estimator may live beside the Snakefile or in the working folder.
+sys.path += [str(workflow.basedir), os.getcwd()]
 
 
 wildcard_constraints:
-    dataset=r"\w+",
-    experiment=one_of(PLAN.experiments),
-    draw=r"[^/]+/seed\d+",
-    method=r"[^/]+",
-    trial=r"[a-z]+(-[\d.e-]+)?",
+    dataset=one_of(DATASETS),
+    seed=r"0|[1-9]\d*",
+    method=one_of(METHODS),
+    experiment=one_of(EXPERIMENTS),
+    claim=one_of(CLAIM_TITLES),
+    folder="figures|redrawn",
+
+
+def files_of(target):
+    def files(wildcards):
+        parts = targets.parts(FITS, [target])
+        skipped = [name for name in parts if name in LEFT_OUT and target == "everything"]
+        if skipped:
+            logger.warning(f"Left out for lack of the open suite's tables: {', '.join(skipped)}")
+        kept = [name for name in parts if name not in skipped]
+        return [f"{OUT}/{path}" for path in targets.files(FITS, kept)]
+
+    return files
+
+
+# Settings, by a job's wildcards
+
+
+def dataset_setting(key):
+    return lambda wildcards: getattr(DATASETS[wildcards.dataset], key)
+
+
+def dataset_settings(*keys):
+    return lambda wildcards: DATASETS[wildcards.dataset].model_dump(include=set(keys))
+
+
+def method_setting(key):
+    return lambda wildcards: getattr(METHODS[wildcards.method], key)
+
+
+def experiment_setting(key):
+    return lambda wildcards: getattr(EXPERIMENTS[wildcards.experiment], key)
+
+
+@cache
+def arguments_of(name):
+    """A method's `params`, tried on its estimator, so that a misspelt one stops the planning."""
+    method = METHODS[name]
+    in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+    # Under conda, another library's estimator need not be installed here.
+    if method.params and not workflow.remote_exec and (method.is_saved or not in_conda):
+        from lpp_gplvm.evaluation.training import build
+
+        try:
+            build(method.estimator, method.params, 0, 1)
+        except ValueError as error:
+            sys.exit(f"Error in the configuration: methods.{name}: {error}")
+    return dict(sorted(method.params.items()))
+
+
+def method_code(name):
+    return estimator_hash(METHODS[name].estimator, *METHODS[name].before)
+
+
+def titles(entries, names):
+    return {name: entries[name].title or name for name in names}
+
+
+def development(names):
+    return [name for name in names if DATASETS[name].development]
+
+
+def method_titles(wildcards):
+    return titles(METHODS, EXPERIMENTS[wildcards.experiment].methods)
+
+
+def method_colors(wildcards):
+    return {name: METHODS[name].color for name in method_titles(wildcards) if METHODS[name].color}
+
+
+def dataset_titles(wildcards):
+    return titles(DATASETS, EXPERIMENTS[wildcards.experiment].datasets)
+
+
+def dataset_title(wildcards):
+    return DATASETS[wildcards.dataset].title or wildcards.dataset
+
+
+def heading(wildcards):
+    experiment = EXPERIMENTS[wildcards.experiment]
+    title = experiment.title or wildcards.experiment
+    return f"{title}. {experiment.description}".rstrip(". ")
+
+
+def sweep_title(wildcards):
+    sweep = EXPERIMENTS[wildcards.experiment].sweep
+    return sweep and (sweep.title or sweep.parameter)
+
+
+# Input files
+
+
+def dataset_files(wildcards):
+    dataset = DATASETS[wildcards.dataset]
+    if dataset.file:
+        return [str(Path(dataset.file).expanduser())]
+    source = SOURCES[dataset.source]
+    if source.table:
+        found = source.find_table(mirror_folders(SETTINGS.mirrors))
+        advice = "'The open suite' in docs/experiments.md says how to make it"
+        return [str(found or sys.exit(f"No mirror folder has {source.table}; {advice}."))]
+    return [f"{OUT}/downloads/{dataset.source}/{name}" for name in source.files]
+
+
+def content_hash(wildcards):
+    """Copying an older file over a user's changes its content but not its age."""
+    path = DATASETS[wildcards.dataset].file and Path(dataset_files(wildcards)[0])
+    return path and path.is_file() and file_hash(path)
+
+
+def download_site(wildcards, input):
+    """Taking `input` tells Snakemake that a change here reruns nothing."""
+    download, source = SETTINGS.download, wildcards.source
+    address = download.addresses.get(source, SOURCES[source].address)
+    site = {"address": address, "mirrors": mirror_folders(SETTINGS.mirrors)}
+    return site | download.model_dump(include={"timeout", "attempts"})
+
+
+def scored(wildcards):
+    return [run.fit for run in scored_runs(wildcards)]
+
+
+def scored_runs(wildcards):
+    return FITS.of_draw(wildcards.experiment, wildcards.dataset, int(wildcards.seed))
+
+
+def queried(wildcards):
+    """The fits whose models, and not just their maps, the experiment's kind needs."""
+    return [] if EXPERIMENTS[wildcards.experiment].kind == "scores" else scored(wildcards)
+
+
+def described(run):
+    method = METHODS[run.fit.method]
+    return run.setting, run.method, " > ".join([*method.before, method.estimator]), method.params
+
+
+def pictured(wildcards):
+    return [run.fit for run in FITS.pictured(wildcards.experiment, wildcards.dataset)]
+
+
+def shaded(wildcards):
+    has_shading = "maps" in EXPERIMENTS[wildcards.experiment].figures
+    return [fit for fit in pictured(wildcards) if has_shading and METHODS[fit.method].decodes]
+
+
+def paged(wildcards):
+    return FITS.pages[wildcards.experiment, wildcards.dataset]
+
+
+def in_run(name, fits):
+    """The path of a file in the folder of a fit's draw, or a list of those for a list of fits."""
+    if isinstance(fits, list):
+        return [in_run(name, fit) for fit in fits]
+    return f"{RUN}/{name}".format(**fits._asdict())
+
+
+def draws_of(wildcards):
+    experiment = wildcards.experiment
+    seeds = dict.fromkeys((run.dataset, run.fit.seed) for run in FITS.runs[experiment])
+    return [f"{OUT}/scores/{experiment}/{dataset}/seed{seed}.json" for dataset, seed in seeds]
+
+
+def claim_scores(wildcards):
+    experiments = ["claims", "placement"] if wildcards.claim == "new_samples" else ["claims"]
+    return [f"{OUT}/tables/{name}/scores.csv" for name in experiments]
+
+
+def reference_tables(wildcards):
+    paths = targets.files(FITS, SETTINGS.reference.include)
+    return [f"{OUT}/{path}" for path in paths if path.startswith("tables/")]
+
+
+def table(name):
+    """The path of a table to draw from: this run's or, for `redraw`, the reference's."""
+
+    def path(wildcards):
+        root = SETTINGS.reference.folder if wildcards.folder == "redrawn" else OUT
+        return f"{root}/tables/{name}".format(**wildcards)
+
+    return path
+
+
+def table_of_each_dataset(stem):
+    return lambda wildcards: [
+        table(f"{{experiment}}/{stem}-{name}.csv")(wildcards) for name in dataset_titles(wildcards)
+    ]
+
+
+# Output files
+
+
+def reported(path, name, kind):
+    """Mark an output for the report. `name` is "TARGET/STEM", and may hold wildcards."""
+
+    def parts(wildcards):
+        return name.format(**wildcards).split("/")
+
+    return report(
+        path,
+        caption="../report/caption.rst",
+        category=lambda wildcards: parts(wildcards)[0].replace("_", " ").capitalize(),
+        labels=lambda wildcards: {"Name": parts(wildcards)[1], "Kind": kind},
+    )
+
+
+def png_and_pdf(name):
+    path = f"{OUT}/{{folder}}/{name}"
+    return {"png": reported(f"{path}.png", name, "figure"), "pdf": f"{path}.pdf"}
+
+
+def csv_tex_and_html(name):
+    path = f"{OUT}/tables/{name}"
+    html = reported(f"{path}.html", name, "table")
+    return {"csv": f"{path}.csv", "tex": f"{path}.tex", "html": html}
+
+
+# What a job asks a cluster for
+
+
+def reading(wildcards):
+    return cost.for_reading(DATASETS[wildcards.dataset])
+
+
+def fitting(fit):
+    return cost.for_fit(DATASETS[fit.dataset], METHODS[fit.method])
+
+
+def scoring(wildcards):
+    return cost.in_turn(cost.for_scoring(DATASETS[fit.dataset]) for fit in scored(wildcards))
+
+
+def decoding(wildcards):
+    return cost.in_turn(map(fitting, pictured(wildcards)))
+
+
+def needs(need=lambda wildcards: cost.Need()):
+    """`turn` lets the Slurm profile say that the jobs of a group run one after another."""
+
+    def amount(resource):
+        return lambda wildcards, attempt: need(wildcards).at(attempt)[resource]
+
+    return {"mem_mb": amount("mem_mb"), "runtime": amount("runtime"), "turn": 1}
+
+
+def if_short(need, group):
+    """Long jobs stay out of groups, which would make their neighbours wait."""
+    return lambda wildcards: group if need(wildcards).is_short else None

@@ -10,22 +10,22 @@ rule download:
     benchmark:
         f"{OUT}/benchmarks/download/{{source}}/{{file}}.tsv"
     wildcard_constraints:
-        source=r"\w+",
+        source=one_of(SOURCES),
         file=r"[^/]+",
     localrule: True
     conda:
         ENVIRONMENT
-    threads: 1
     params:
-        **params("download"),
-    shell:
-        RUN_STEP
+        sha256=lambda wildcards: SOURCES[wildcards.source].files[wildcards.file],
+        site=download_site,
+    script:
+        f"{STEPS}/download.py"
 
 
 rule read:
     """A built-in data set or a user's table, in one form."""
     input:
-        inputs("read"),
+        files=dataset_files,
     output:
         dataset=f"{OUT}/data/{{dataset}}.npz",
     log:
@@ -34,33 +34,37 @@ rule read:
         f"{OUT}/benchmarks/read/{{dataset}}.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        **needs("read"),
+        **needs(reading),
     params:
-        **params("read"),
-    shell:
-        RUN_STEP
+        source=dataset_setting("source"),
+        scale=dataset_setting("scale"),
+        image_shape=dataset_setting("image_shape"),
+        reader=dataset_settings(*READER_KEYS),
+        sha256=content_hash,
+        code=source_hash("data"),
+    script:
+        f"{STEPS}/read.py"
 
 
 rule preprocess:
     """Draw training and held-out rows, and fit the scaling to the training rows."""
     input:
-        inputs("preprocess"),
+        dataset=lambda wildcards: f"{OUT}/data/{wildcards.dataset.partition('+')[0]}.npz",
     output:
-        split=f"{OUT}/runs/{{draw}}/split.npz",
+        split=f"{RUN}/split.npz",
     log:
-        f"{OUT}/logs/preprocess/{{draw}}.log",
+        f"{OUT}/logs/preprocess/{{dataset}}/seed{{seed}}.log",
     benchmark:
-        f"{OUT}/benchmarks/preprocess/{{draw}}.tsv"
+        f"{OUT}/benchmarks/preprocess/{{dataset}}/seed{{seed}}.tsv"
     group:
-        if_short("preprocess", "splits")
+        if_short(reading, "splits")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        **needs("preprocess"),
+        **needs(reading),
     params:
-        **params("preprocess"),
-    shell:
-        RUN_STEP
+        rows=dataset_settings("published", *Drawing.model_fields),
+        code=source_hash("data"),
+    script:
+        f"{STEPS}/preprocess.py"

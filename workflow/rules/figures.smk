@@ -1,52 +1,202 @@
-# Figures and pages.
+# Figures and pages. Each `function` gets the inputs and params that it names.
 
 
 rule figures:
     """Redraw every figure whose tables exist. Nothing is trained."""
     input:
-        lambda wildcards: or_exit(PLAN.drawable),
+        lambda wildcards: [f"{OUT}/{path}" for path in or_exit(targets.drawable, FITS, OUT)],
 
 
 rule redraw:
     """Draw the headline figures from the reference results. Nothing is downloaded or trained."""
     input:
-        lambda wildcards: [f"{OUT}/redrawn/{it.name}.png" for it in or_exit(PLAN.headlines)],
+        lambda wildcards: [f"{OUT}/redrawn/{name}.png" for name in or_exit(targets.headlines, FITS)],
 
 
-rule figure:
-    """One figure, as PNG and PDF."""
+rule plot_projection:
+    """The paper's Figure 1. The other figures reuse this rule."""
     input:
-        inputs("figure"),
+        points=table("projection/points.csv"),
+        directions=table("projection/directions.csv"),
     output:
-        png=reported(f"{OUT}/{{folder}}/{{name}}.png", "figures"),
-        pdf=f"{OUT}/{{folder}}/{{name}}.pdf",
+        **png_and_pdf("projection/figure1"),
     log:
-        f"{OUT}/logs/{{folder}}/{{name}}.log",
+        f"{OUT}/logs/{{folder}}/projection/figure1.log",
     benchmark:
-        f"{OUT}/benchmarks/{{folder}}/{{name}}.tsv"
-    wildcard_constraints:
-        folder="figures|redrawn",
-        name=names_in("figures"),
+        f"{OUT}/benchmarks/{{folder}}/projection/figure1.tsv"
     group:
         "figures"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        **needs("figure"),
+        **needs(),
     params:
-        **params("figure"),
-        caption=caption("figures"),
-    shell:
-        RUN_STEP
+        function="lpp_gplvm.plots.projection:directions",
+        heading="The paper's Figure 1",
+        style=SETTINGS.style.model_dump(),
+        code=source_hash("plots", "evaluation", libraries=("matplotlib", "pandas")),
+    script:
+        f"{STEPS}/figure.py"
+
+
+# The regression example's mean and bands.
+use rule plot_projection as plot_regression with:
+    input:
+        points=table("regression/points.csv"),
+        fits=table("regression/fits.csv"),
+        curves=table("regression/curves.csv"),
+    output:
+        **png_and_pdf("regression/{use}"),
+    log:
+        f"{OUT}/logs/{{folder}}/regression/{{use}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/{{folder}}/regression/{{use}}.tsv"
+    wildcard_constraints:
+        use="single|panel|learned",
+    params:
+        function="lpp_gplvm.plots.regression:predictions",
+        heading="GP regression",
+        use="{use}",
+
+
+# Its marginal likelihood.
+use rule plot_projection as plot_likelihood with:
+    input:
+        surface=table("regression/surface.csv"),
+        fits=table("regression/fits.csv"),
+    output:
+        **png_and_pdf("regression/likelihood"),
+    log:
+        f"{OUT}/logs/{{folder}}/regression/likelihood.log",
+    benchmark:
+        f"{OUT}/benchmarks/{{folder}}/regression/likelihood.tsv"
+    params:
+        function="lpp_gplvm.plots.regression:likelihood",
+        heading="GP regression",
+
+
+# An experiment's scores, in each of the ways that SCORE_FIGURES names.
+use rule plot_projection as plot_scores with:
+    input:
+        scores=table("{experiment}/scores.csv"),
+    output:
+        **png_and_pdf("{experiment}/{kind}"),
+    log:
+        f"{OUT}/logs/{{folder}}/{{experiment}}/{{kind}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/{{folder}}/{{experiment}}/{{kind}}.tsv"
+    wildcard_constraints:
+        kind=one_of(SCORE_FIGURES),
+    params:
+        function=lambda wildcards: f"lpp_gplvm.plots.{SCORE_FIGURES[wildcards.kind]}:{wildcards.kind}",
+        heading=heading,
+        measures=experiment_setting("measures"),
+        axis=sweep_title,
+        categorical=lambda wildcards: getattr(
+            EXPERIMENTS[wildcards.experiment].sweep, "categorical", False
+        ),
+        methods=method_titles,
+        colors=method_colors,
+        datasets=dataset_titles,
+
+
+# The methods' maps of one data set, side by side.
+use rule plot_projection as plot_maps with:
+    input:
+        maps=table("{experiment}/maps-{dataset}.csv"),
+        shading=table("{experiment}/shading-{dataset}.csv"),
+    output:
+        **png_and_pdf("{experiment}/maps-{dataset}"),
+    log:
+        f"{OUT}/logs/{{folder}}/{{experiment}}/maps-{{dataset}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/{{folder}}/{{experiment}}/maps-{{dataset}}.tsv"
+    params:
+        function="lpp_gplvm.plots.layouts:side_by_side",
+        heading=heading,
+        title=dataset_title,
+        methods=method_titles,
+
+
+# Their maps of all data sets, small.
+use rule plot_projection as plot_gallery with:
+    input:
+        maps=table_of_each_dataset("maps"),
+    output:
+        **png_and_pdf("{experiment}/gallery"),
+    log:
+        f"{OUT}/logs/{{folder}}/{{experiment}}/gallery.log",
+    benchmark:
+        f"{OUT}/benchmarks/{{folder}}/{{experiment}}/gallery.tsv"
+    params:
+        function="lpp_gplvm.plots.layouts:gallery",
+        heading=heading,
+        methods=method_titles,
+        datasets=dataset_titles,
+
+
+# The objectives, step by step.
+use rule plot_projection as plot_convergence with:
+    input:
+        steps=table_of_each_dataset("steps"),
+    output:
+        **png_and_pdf("{experiment}/convergence"),
+    log:
+        f"{OUT}/logs/{{folder}}/{{experiment}}/convergence.log",
+    benchmark:
+        f"{OUT}/benchmarks/{{folder}}/{{experiment}}/convergence.tsv"
+    params:
+        function="lpp_gplvm.plots.layouts:convergence",
+        heading=heading,
+        methods=method_titles,
+        datasets=dataset_titles,
+
+
+# Images decoded over the map.
+use rule plot_projection as plot_manifold with:
+    input:
+        grid=table("{experiment}/decoded-{dataset}.npz"),
+    output:
+        **png_and_pdf("{experiment}/manifold-{dataset}"),
+    log:
+        f"{OUT}/logs/{{folder}}/{{experiment}}/manifold-{{dataset}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/{{folder}}/{{experiment}}/manifold-{{dataset}}.tsv"
+    params:
+        function="lpp_gplvm.plots.layouts:manifold",
+        heading=heading,
+        dataset=dataset_title,
+        methods=method_titles,
+
+
+# The paired differences that test one claim.
+use rule plot_projection as plot_differences with:
+    input:
+        table=table("{claim}/differences.csv"),
+    output:
+        **png_and_pdf("{claim}/differences"),
+    log:
+        f"{OUT}/logs/{{folder}}/{{claim}}/differences.log",
+    benchmark:
+        f"{OUT}/benchmarks/{{folder}}/{{claim}}/differences.tsv"
+    params:
+        function="lpp_gplvm.plots.intervals:differences",
+        heading=lambda wildcards: CLAIM_TITLES[wildcards.claim],
+        methods=titles(METHODS, SETTINGS.claims.methods),
+        datasets=titles(DATASETS, SETTINGS.claims.datasets),
 
 
 rule page:
     """The interactive map of one data set."""
     input:
-        inputs("page"),
+        split=lambda wildcards: in_run("split.npz", paged(wildcards)),
+        model=lambda wildcards: in_run("{method}/model.npz", paged(wildcards)),
     output:
-        page=f"{OUT}/pages/{{experiment}}/{{dataset}}/map.html",
+        page=reported(
+            f"{OUT}/pages/{{experiment}}/{{dataset}}/map.html",
+            "{experiment}/map-{dataset}",
+            "interactive map",
+        ),
     log:
         f"{OUT}/logs/page/{{experiment}}/{{dataset}}.log",
     benchmark:
@@ -55,10 +205,11 @@ rule page:
         "figures"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        **needs("page"),
+        **needs(lambda wildcards: fitting(paged(wildcards))),
     params:
-        **params("page"),
-    shell:
-        RUN_STEP
+        heading=heading,
+        title=dataset_title,
+        code=source_hash("plots/page", "plots/palette.py", libraries=("plotly",)),
+    script:
+        f"{STEPS}/page.py"

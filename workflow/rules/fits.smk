@@ -2,97 +2,98 @@
 
 
 rule train:
-    """Fit one of this library's models, and save it."""
+    """Fit one of this library's models to one draw of the rows, and save it."""
     input:
-        inputs("train"),
+        split=f"{RUN}/split.npz",
     output:
-        map=f"{OUT}/runs/{{draw}}/{{method}}/map.npz",
-        model=f"{OUT}/runs/{{draw}}/{{method}}/model.npz",
+        map=f"{RUN}/{{method}}/map.npz",
+        model=f"{RUN}/{{method}}/model.npz",
     log:
-        f"{OUT}/logs/train/{{draw}}/{{method}}.log",
+        f"{OUT}/logs/train/{{dataset}}/seed{{seed}}/{{method}}.log",
     benchmark:
-        f"{OUT}/benchmarks/train/{{draw}}/{{method}}.tsv"
+        f"{OUT}/benchmarks/train/{{dataset}}/seed{{seed}}/{{method}}.tsv"
     wildcard_constraints:
-        method=methods_saved(True),
+        method=one_of(name for name, it in METHODS.items() if it.is_saved),
     group:
-        if_short("train", "fits")
+        if_short(fitting, "fits")
     conda:
         ENVIRONMENT
-    threads: threads_of("train")
+    threads: method_setting("threads")
     resources:
-        **needs("train"),
+        **needs(fitting),
     params:
-        **params("train"),
-    shell:
-        RUN_STEP
+        estimator=method_setting("estimator"),
+        arguments=lambda wildcards: arguments_of(wildcards.method),
+        before=method_setting("before"),
+        choose_gamma=method_setting("choose_gamma"),
+        code=lambda wildcards: method_code(wildcards.method),
+    script:
+        f"{STEPS}/train.py"
 
 
-rule train_other:
-    """Fit any other transformer. It could be saved only by pickling, so just its map is kept."""
-    input:
-        inputs("train"),
+# Any other transformer could be saved only by pickling, so just its map is kept.
+use rule train as train_other with:
     output:
-        map=f"{OUT}/runs/{{draw}}/{{method}}/map.npz",
-    log:
-        f"{OUT}/logs/train/{{draw}}/{{method}}.log",
-    benchmark:
-        f"{OUT}/benchmarks/train/{{draw}}/{{method}}.tsv"
+        map=f"{RUN}/{{method}}/map.npz",
     wildcard_constraints:
-        method=methods_saved(False),
-    group:
-        if_short("train", "fits")
-    conda:
-        ENVIRONMENT
-    threads: threads_of("train")
-    resources:
-        **needs("train"),
-    params:
-        **params("train"),
-    shell:
-        RUN_STEP
+        method=one_of(name for name, it in METHODS.items() if not it.is_saved),
+
+
+# Where an experiment says `together`, one job makes all of a method's fits, and starts up once.
+for batch, fits in FITS.batches():
+    variant = fits[0].method
+
+    rule:
+        name:
+            f"train_{batch}"
+        input:
+            splits=in_run("split.npz", fits),
+        output:
+            maps=in_run("{method}/map.npz", fits),
+            models=in_run("{method}/model.npz", fits * METHODS[variant].is_saved),
+        log:
+            f"{OUT}/logs/train/{batch}.log",
+        benchmark:
+            f"{OUT}/benchmarks/train/{batch}.tsv"
+        conda:
+            ENVIRONMENT
+        threads: METHODS[variant].threads
+        resources:
+            **needs(lambda wildcards, fits=fits: cost.in_turn(map(fitting, fits))),
+        params:
+            estimator=METHODS[variant].estimator,
+            arguments=lambda wildcards, fits=fits: [arguments_of(fit.method) for fit in fits],
+            seeds=[fit.seed for fit in fits],
+            before=METHODS[variant].before,
+            choose_gamma=METHODS[variant].choose_gamma,
+            code=lambda wildcards, variant=variant: method_code(variant),
+        script:
+            f"{STEPS}/train_together.py"
 
 
 rule evaluate:
-    """Score one fit."""
+    """Score an experiment's fits of one data set and seed, beside the baselines that need no map."""
     input:
-        inputs("evaluate"),
+        splits=lambda wildcards: in_run("split.npz", scored(wildcards)),
+        maps=lambda wildcards: in_run("{method}/map.npz", scored(wildcards)),
+        models=lambda wildcards: in_run("{method}/model.npz", queried(wildcards)),
     output:
-        scores=f"{OUT}/runs/{{draw}}/{{method}}/{{trial}}.json",
+        scores=f"{OUT}/scores/{{experiment}}/{{dataset}}/seed{{seed}}.json",
     log:
-        f"{OUT}/logs/evaluate/{{draw}}/{{method}}/{{trial}}.log",
+        f"{OUT}/logs/evaluate/{{experiment}}/{{dataset}}/seed{{seed}}.log",
     benchmark:
-        f"{OUT}/benchmarks/evaluate/{{draw}}/{{method}}/{{trial}}.tsv"
+        f"{OUT}/benchmarks/evaluate/{{experiment}}/{{dataset}}/seed{{seed}}.tsv"
     group:
-        if_short("evaluate", "scores")
+        if_short(scoring, "scores")
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        **needs("evaluate"),
+        **needs(scoring),
     params:
-        **params("evaluate"),
-    shell:
-        RUN_STEP
-
-
-rule baselines:
-    """Score the rivals that need no map, on the same rows."""
-    input:
-        inputs("baselines"),
-    output:
-        scores=f"{OUT}/runs/{{draw}}/{{trial}}.json",
-    log:
-        f"{OUT}/logs/baselines/{{draw}}/{{trial}}.log",
-    benchmark:
-        f"{OUT}/benchmarks/baselines/{{draw}}/{{trial}}.tsv"
-    group:
-        if_short("baselines", "scores")
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        **needs("baselines"),
-    params:
-        **params("baselines"),
-    shell:
-        RUN_STEP
+        kind=experiment_setting("kind"),
+        gaps=experiment_setting("gaps"),
+        scoring=SETTINGS.scoring.model_dump(),
+        runs=lambda wildcards: list(map(described, scored_runs(wildcards))),
+        code=source_hash("evaluation"),
+    script:
+        f"{STEPS}/evaluate.py"

@@ -2,29 +2,32 @@
 
 
 rule reference:
-    """Copy the tables and headline figures to the reference folder."""
+    """Copy results to the reference folder. With no declared output, this runs each time."""
     input:
-        inputs("reference"),
-    output:
-        listing=f"{OUT}/reference.txt",
+        tables=reference_tables,
+        figures=lambda wildcards: [
+            f"{OUT}/figures/{name}.png" for name in or_exit(targets.headlines, FITS)
+        ],
+        checked=[
+            f"{OUT}/tables/{SETTINGS.check.experiment}/{name}.csv" for name in ("scores", "fits")
+        ],
     log:
         f"{OUT}/logs/reference.log",
-    benchmark:
-        f"{OUT}/benchmarks/reference.tsv"
     localrule: True
     conda:
         ENVIRONMENT
-    threads: 1
     params:
-        **params("reference"),
-    shell:
-        RUN_STEP
+        results=lambda wildcards: OUT,
+        folder=lambda wildcards: SETTINGS.reference.folder,
+    script:
+        f"{STEPS}/reference.py"
 
 
 rule check:
     """Fail unless the comparison's scores agree with the reference results."""
     input:
-        inputs("check"),
+        fresh=f"{OUT}/tables/{SETTINGS.check.experiment}/scores.csv",
+        reference=f"{SETTINGS.reference.folder}/tables/{SETTINGS.check.experiment}/scores.csv",
     output:
         table=f"{OUT}/check.csv",
     log:
@@ -34,8 +37,8 @@ rule check:
     localrule: True
     conda:
         ENVIRONMENT
-    threads: 1
     params:
-        **params("check"),
-    shell:
-        RUN_STEP
+        tolerance=SETTINGS.check.model_dump(exclude={"experiment"}),
+        code=source_hash("evaluation"),
+    script:
+        f"{STEPS}/check.py"

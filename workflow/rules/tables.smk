@@ -1,151 +1,119 @@
-# Everything that figures are drawn from, and the tables that people read.
+# The tables that people read. Each `function` gets the inputs and params that it names.
 
 
-rule gather:
-    """An experiment's scores, tidy, and how each of its fits was made."""
+rule tabulate_parameters:
+    """The regression example's fits. The other tables reuse this rule."""
     input:
-        inputs("gather"),
-    output:
-        scores=f"{OUT}/tables/{{experiment}}/scores.csv",
-        fits=f"{OUT}/tables/{{experiment}}/fits.csv",
-    log:
-        f"{OUT}/logs/gather/{{experiment}}.log",
-    benchmark:
-        f"{OUT}/benchmarks/gather/{{experiment}}.tsv"
-    group:
-        "tables"
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        **needs("gather"),
-    params:
-        **params("gather"),
-    shell:
-        RUN_STEP
-
-
-rule layouts:
-    """The first seed's maps, with their uncertainty and convergence."""
-    input:
-        inputs("layouts"),
-    output:
-        maps=f"{OUT}/tables/{{experiment}}/maps-{{dataset}}.csv",
-        shading=f"{OUT}/tables/{{experiment}}/shading-{{dataset}}.csv",
-        steps=f"{OUT}/tables/{{experiment}}/steps-{{dataset}}.csv",
-    log:
-        f"{OUT}/logs/layouts/{{experiment}}/{{dataset}}.log",
-    benchmark:
-        f"{OUT}/benchmarks/layouts/{{experiment}}/{{dataset}}.tsv"
-    group:
-        if_short("layouts", "tables")
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        **needs("layouts"),
-    params:
-        **params("layouts"),
-    shell:
-        RUN_STEP
-
-
-rule decode:
-    """Images decoded on a grid over the map."""
-    input:
-        inputs("decode"),
-    output:
-        grid=f"{OUT}/tables/{{experiment}}/decoded-{{dataset}}.npz",
-    log:
-        f"{OUT}/logs/decode/{{experiment}}/{{dataset}}.log",
-    benchmark:
-        f"{OUT}/benchmarks/decode/{{experiment}}/{{dataset}}.tsv"
-    group:
-        "tables"
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        **needs("decode"),
-    params:
-        **params("decode"),
-    shell:
-        RUN_STEP
-
-
-rule regress:
-    """GP regression on the ten-point example."""
-    input:
-        inputs("regress"),
-    output:
-        points=f"{OUT}/tables/regression/points.csv",
         fits=f"{OUT}/tables/regression/fits.csv",
-        curves=f"{OUT}/tables/regression/curves.csv",
-        surface=f"{OUT}/tables/regression/surface.csv",
-    log:
-        f"{OUT}/logs/regress.log",
-    benchmark:
-        f"{OUT}/benchmarks/regress.tsv"
-    group:
-        "tables"
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        **needs("regress"),
-    params:
-        **params("regress"),
-    shell:
-        RUN_STEP
-
-
-rule project:
-    """The data and directions of the paper's Figure 1."""
-    input:
-        inputs("project"),
     output:
-        points=f"{OUT}/tables/projection/points.csv",
-        directions=f"{OUT}/tables/projection/directions.csv",
+        **csv_tex_and_html("regression/parameters"),
     log:
-        f"{OUT}/logs/project.log",
+        f"{OUT}/logs/tables/regression/parameters.log",
     benchmark:
-        f"{OUT}/benchmarks/project.tsv"
+        f"{OUT}/benchmarks/tables/regression/parameters.tsv"
     group:
         "tables"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        **needs("project"),
+        **needs(),
     params:
-        **params("project"),
-    shell:
-        RUN_STEP
+        function="lpp_gplvm.evaluation.tables.regression:parameters",
+        heading="GP regression",
+        code=source_hash("evaluation", libraries=("pandas",)),
+    script:
+        f"{STEPS}/table.py"
 
 
-rule table:
-    """One table, as CSV, LaTeX and HTML."""
+# An experiment's scores over seeds.
+use rule tabulate_parameters as tabulate_summary with:
     input:
-        inputs("table"),
+        scores=f"{OUT}/tables/{{experiment}}/scores.csv",
     output:
-        csv=f"{OUT}/tables/{{name}}.csv",
-        tex=f"{OUT}/tables/{{name}}.tex",
-        html=reported(f"{OUT}/tables/{{name}}.html", "tables"),
+        **csv_tex_and_html("{experiment}/summary"),
     log:
-        f"{OUT}/logs/table/{{name}}.log",
+        f"{OUT}/logs/tables/{{experiment}}/summary.log",
     benchmark:
-        f"{OUT}/benchmarks/table/{{name}}.tsv"
-    wildcard_constraints:
-        name=names_in("tables"),
-    group:
-        "tables"
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        **needs("table"),
+        f"{OUT}/benchmarks/tables/{{experiment}}/summary.tsv"
     params:
-        **params("table"),
-        caption=caption("tables"),
-    shell:
-        RUN_STEP
+        function="lpp_gplvm.evaluation.tables.summary:summary",
+        heading=heading,
+        measures=experiment_setting("measures"),
+        axis=sweep_title,
+        methods=method_titles,
+        datasets=dataset_titles,
+        development=lambda wildcards: development(dataset_titles(wildcards)),
+
+
+# Mean differences from one method, over an experiment's data sets.
+use rule tabulate_parameters as tabulate_leads with:
+    input:
+        scores=f"{OUT}/tables/{{experiment}}/scores.csv",
+    output:
+        **csv_tex_and_html("{experiment}/leads"),
+    log:
+        f"{OUT}/logs/tables/{{experiment}}/leads.log",
+    benchmark:
+        f"{OUT}/benchmarks/tables/{{experiment}}/leads.tsv"
+    params:
+        function="lpp_gplvm.evaluation.tables.leads:leads",
+        heading=heading,
+        against=experiment_setting("against"),
+        measures=experiment_setting("measures"),
+        methods=method_titles,
+        development=lambda wildcards: development(dataset_titles(wildcards)),
+
+
+# The paired differences that test one claim.
+use rule tabulate_parameters as tabulate_differences with:
+    input:
+        scores=claim_scores,
+    output:
+        **csv_tex_and_html("{claim}/differences"),
+    log:
+        f"{OUT}/logs/tables/{{claim}}/differences.log",
+    benchmark:
+        f"{OUT}/benchmarks/tables/{{claim}}/differences.tsv"
+    params:
+        function="lpp_gplvm.evaluation.tables.claims:paired",
+        heading=lambda wildcards: CLAIM_TITLES[wildcards.claim],
+        contrasts=lambda wildcards: list(contrasts(SETTINGS.claims, wildcards.claim)),
+        methods=titles(METHODS, SETTINGS.claims.methods),
+        datasets=titles(DATASETS, SETTINGS.claims.datasets),
+
+
+# The verdicts that follow from them.
+use rule tabulate_parameters as tabulate_verdicts with:
+    input:
+        differences=[f"{OUT}/tables/{claim}/differences.csv" for claim in CLAIM_TITLES],
+    output:
+        **csv_tex_and_html("claims/verdicts"),
+    log:
+        f"{OUT}/logs/tables/claims/verdicts.log",
+    benchmark:
+        f"{OUT}/benchmarks/tables/claims/verdicts.tsv"
+    params:
+        function="lpp_gplvm.evaluation.tables.claims:verdicts",
+        heading="Verdicts on the paper's claims",
+        methods=titles(METHODS, SETTINGS.claims.methods),
+        datasets=titles(DATASETS, SETTINGS.claims.datasets),
+
+
+# Whether each of the `goals` is met.
+use rule tabulate_parameters as tabulate_targets with:
+    input:
+        scores=[f"{OUT}/tables/{experiment}/scores.csv" for experiment in JUDGED],
+    output:
+        **csv_tex_and_html("targets/targets"),
+    log:
+        f"{OUT}/logs/tables/targets/targets.log",
+    benchmark:
+        f"{OUT}/benchmarks/tables/targets/targets.tsv"
+    params:
+        function="lpp_gplvm.evaluation.tables.targets:targets",
+        heading="Quality targets",
+        experiments=JUDGED,
+        goals=[goal.model_dump() for goal in SETTINGS.goals],
+        methods=titles(METHODS, SETTINGS.methods),
+        datasets=titles(DATASETS, SETTINGS.datasets),
+        development=development(SETTINGS.datasets),

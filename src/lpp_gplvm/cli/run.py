@@ -20,6 +20,8 @@ def run(arguments: list[str]) -> NoReturn:
     folder = workflow_folder()
     # Snakemake's lock outlives a killed run. The Snakefile takes one that the system frees.
     defaults = ["--snakefile", str(folder / "Snakefile"), "--rerun-incomplete", "--nolock"]
+    # The default scheduler starts a solver each time a job ends, which costs more than it saves.
+    defaults += ["--scheduler", "greedy"]
     if not any(argument.startswith(_CHOOSE_CORES) for argument in arguments):
         defaults += ["--cores", "all"]
     # The packaged profiles go by the same relative path in any folder.

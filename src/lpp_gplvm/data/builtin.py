@@ -1,14 +1,17 @@
-"""Readers of the built-in data sets, whose files have already passed their checksums."""
+"""Readers of the built-in data sets."""
 
 import gzip
 import io
 import zipfile
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from lpp_gplvm.data.dataset import Array, Dataset
+from lpp_gplvm.data.shapes import make_shape
+from lpp_gplvm.data.sources import SHAPE_COLUMNS, SHAPE_ROWS, UCI_TABLES
 
 Files = Mapping[str, Path]
 _FLOW_REGIMES = np.array(["homogeneous", "annular", "stratified"])
@@ -96,7 +99,24 @@ def _frey(files: Files) -> Dataset:
     return _images(frames, np.full(len(frames), ""))
 
 
+def _uci_table(files: Files) -> Dataset:
+    """The distinct rows of a CSV file whose first column is the label."""
+    (path,) = files.values()
+    cells = np.loadtxt(path, str, delimiter=",", skiprows=1, quotechar='"')
+    values = cells[:, 1:].astype(float)
+    rows = np.sort(np.unique(values, axis=0, return_index=True)[1])
+    return Dataset(values[rows], cells[rows, 0], (rows + 1).astype(str))
+
+
+def _shape(name: str, files: Files) -> Dataset:
+    """Labelled by the place along the shape, so that a map's colours show a tear."""
+    values, places = make_shape(name, SHAPE_ROWS)
+    return Dataset(values, places.round(2).astype(str), np.arange(SHAPE_ROWS).astype(str))
+
+
 READERS: dict[str, Callable[[Files], Dataset]] = {
+    **dict.fromkeys(UCI_TABLES, _uci_table),
+    **{name: partial(_shape, name) for name in SHAPE_COLUMNS},
     "digits": _digits,
     "oil": _oil,
     "mnist": _mnist,

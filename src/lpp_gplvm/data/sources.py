@@ -1,6 +1,9 @@
 """The built-in data sets: their files, checksums and addresses."""
 
+import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 _GITHUB = "https://raw.githubusercontent.com"
 _LAWRENCE = f"{_GITHUB}/lawrennd/datasets_mirror/2eb6dce7501464457465facc7ef9334250efe4b4"
@@ -8,15 +11,41 @@ _LAWRENCE = f"{_GITHUB}/lawrennd/datasets_mirror/2eb6dce7501464457465facc7ef9334
 
 @dataclass(frozen=True)
 class Source:
-    """`files` gives each file's SHA-256: of its content for a .gz, whose header packagers alter."""
+    """`files` gives each file's SHA-256: of its content for a .gz, whose header packagers alter.
+
+    A `table` has no address. Users make it, and put it in a mirror folder or its `tables` folder.
+    """
 
     rows: int
     columns: int
     address: str = ""
     files: dict[str, str] = field(default_factory=dict)
+    table: str = ""
 
+    def find_table(self, mirrors: Sequence[str]) -> Path | None:
+        folders = (
+            Path(mirror, inner).expanduser() for mirror in mirrors for inner in ("", "tables")
+        )
+        return next((it / self.table for it in folders if (it / self.table).is_file()), None)
+
+
+def mirror_folders(configured: Sequence[str] = ()) -> list[str]:
+    return [*filter(None, os.environ.get("LPP_GPLVM_MIRROR", "").split(os.pathsep)), *configured]
+
+
+UCI_TABLES = {
+    **{"satellite": (6435, 36), "vehicle": (846, 18), "letters": (20_000, 16), "dna": (3186, 180)},
+    **{"vowel": (990, 9), "spam": (4601, 57), "musk": (476, 166), "sonar": (208, 60)},
+}
+SHAPE_ROWS = 5000
+SHAPE_COLUMNS = {
+    **{"square": 2, "circle": 2, "gaussian": 2, "noise": 32, "sheet": 50},
+    **{"path": 50, "tree": 50, "roll": 3, "clusters": 20},
+}
 
 SOURCES = {
+    **{name: Source(*size, table=f"{name}.csv.gz") for name, size in UCI_TABLES.items()},
+    **{name: Source(SHAPE_ROWS, columns) for name, columns in SHAPE_COLUMNS.items()},
     "digits": Source(1797, 64),
     "oil": Source(
         2000,

@@ -65,7 +65,8 @@ def make_split(
     elif per_class is not None:
         train_rows, rest = _rows_per_class(dataset.labels, per_class, generator)
     else:
-        train_rows, rest = _random_rows(dataset.labels, train, without, generator)
+        share = 0.8 if test else 1.0
+        train_rows, rest = _random_rows(dataset.labels, train, share, without, generator)
     rows, count = np.concatenate([train_rows, rest[:test]]), len(train_rows)
     values, features, image_shape = dataset.values[rows], dataset.features, dataset.image_shape
     mode = dataset.scale
@@ -128,13 +129,17 @@ def _rows_per_class(
 
 
 def _random_rows(
-    labels: Array, train: int | None, without: str | None, generator: np.random.Generator
+    labels: Array,
+    train: int | None,
+    share: float,
+    without: str | None,
+    generator: np.random.Generator,
 ) -> tuple[Array, Array]:
     order = generator.permutation(len(labels))
     if without is not None and without not in labels:
         raise ValueError(f"`without` names the class {without!r}, which no row has")
     allowed = np.flatnonzero(labels[order] != without)
-    chosen = _first(allowed, train or max(1, min(DEFAULT_TRAIN, len(allowed) * 4 // 5)))
+    chosen = _first(allowed, train or max(1, min(DEFAULT_TRAIN, int(len(allowed) * share))))
     return order[chosen], order[chosen[-1] + 1 :]
 
 

@@ -16,6 +16,7 @@ class Fitted(Archive):
     placed: Array | None = None
     history: Array | None = None
     steps: int | None = None
+    converged: bool | None = None
     log_likelihood: float | None = None
     solver: str = ""
     gaps_filled: bool = False

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lpp_gplvm.evaluation.distances import Array, distance_rows, nearest
+from lpp_gplvm.evaluation.distances import Array, distance_rows
 from lpp_gplvm.evaluation.vocabulary import RECALL_AT
 
 # A row's ranks are exact up to _NEAR. Further rows, if many, are stood for by _FAR random ones.
@@ -56,13 +56,6 @@ def neighborhood_scores(
         "area": np.average(above_chance, weights=1 / sizes),
     }
     return {name: float(score) for name, score in scores.items()}
-
-
-def held_out_recall(values: Array, embedding: Array, new: Array, placed: Array, k: int) -> float:
-    """The share of a new row's k nearest training rows that are also its nearest in the map."""
-    k = min(k, (len(values) - 1) // 2)
-    in_data, in_map = nearest(values, k, new), nearest(embedding, k, placed)
-    return float((in_data[:, :, None] == in_map[:, None, :]).any(axis=2).mean())
 
 
 def _ranks(

@@ -24,6 +24,7 @@ _log = logging.getLogger(__name__)
 _GAMMA_FACTORS = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 # UMAP compiles another neighbour search from this many rows on.
 _LARGE = 4096
+_warm: set[tuple[Any, ...]] = set()
 
 
 def build(name: str, params: Mapping[str, Any], seed: int, threads: int) -> Any:
@@ -32,7 +33,7 @@ def build(name: str, params: Mapping[str, Any], seed: int, threads: int) -> Any:
     try:
         estimator = getattr(import_module(module), attribute)()
     except (ImportError, AttributeError) as error:
-        is_peer = module.split(".")[0] in ("umap", "openTSNE")
+        is_peer = module.split(".")[0] in ("umap", "openTSNE", "pacmap")
         advice = ": install the extra lpp-gplvm[peers]" if is_peer else ""
         raise ValueError(f"cannot load {name} ({error}){advice}") from error
     known = estimator.get_params()
@@ -77,6 +78,7 @@ def train(
         placed=placed,
         history=np.column_stack([history[name] for name in HISTORY]) if history else None,
         steps=estimator.n_iter_ if history else None,
+        converged=getattr(estimator, "converged_", None),
         log_likelihood=getattr(estimator, "log_likelihood_", None),
         solver=getattr(estimator, "solver_", ""),
         gaps_filled=gaps_filled,
@@ -89,11 +91,16 @@ def _accepts_gaps(estimator: Any) -> bool:
 
 def _warm_up(model: Any, rows: Array) -> None:
     """A small fit that is thrown away, so that loading and compiling code go untimed."""
+    kind = (
+        *(type(step) for _, step in getattr(model, "steps", [("", model)])),
+        len(rows) >= _LARGE,
+    )
+    if kind in _warm:
+        return
+    _warm.add(kind)
     trial, count = clone(model), (_LARGE if len(rows) >= _LARGE else 100)
     if type(model).__module__.startswith("lpp_gplvm.") and "max_iter" in trial.get_params():
-        # The solver depends on the number of rows, so cut the steps instead.
         trial.set_params(max_iter=6, verbose=False)
-        count = _LARGE
     # Too few rows for some setting; the real fit reports anything that matters.
     with warnings.catch_warnings(action="ignore"), suppress(ValueError):
         trial.fit_transform(rows[:count])

@@ -1,5 +1,6 @@
 """Scores along an axis: the number of neighbours, a swept setting, or an interval's level."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from lpp_gplvm.evaluation.tables.summary import over_seeds
-from lpp_gplvm.evaluation.vocabulary import COVERAGE_LEVELS, MEASURES, row_title
+from lpp_gplvm.evaluation.vocabulary import COVERAGE_LEVELS, MEASURES, RECALL_AT, row_title
 from lpp_gplvm.plots.style import (
     PAGE_WIDTH,
     legend_below,
@@ -35,6 +36,31 @@ def accuracy(scores: pd.DataFrame, *, methods: Titles, colors: Titles, datasets:
                 axes.set_ylabel(f"{title}\n(axis stretched towards 1)")
             axes.set_xticks(sorted(rows["k"].unique()))
             axes.tick_params("x", labelsize="x-small")
+    return figure
+
+
+def recall(scores: pd.DataFrame, *, methods: Titles, colors: Titles, datasets: Titles) -> Figure:
+    """Recall against the neighbourhood's size: a panel for each data set, after their mean."""
+    rows = over_seeds(scores)
+    rows["size"] = rows["measure"].map({f"recall_{size}": size for size in RECALL_AT})
+    rows = rows.dropna(subset="size")
+    shown = [(title, rows[rows["dataset"] == name]) for name, title in datasets.items()]
+    shown = [("Mean", rows)] * (len(shown) > 1) + shown
+    columns = min(4, len(shown))
+    figure, grid = panels(math.ceil(len(shown) / columns), columns, 1.6, 0.7, sharex=True)
+    looks = method_looks(list(methods), colors)
+    for axes, (title, here) in zip(grid.ravel(), shown, strict=False):
+        for method, line in here.groupby("method"):
+            axes.plot(line.groupby("size")["mean"].mean(), **looks[method])
+        axes.set(xscale="log", title=wrapped(title, 100 // columns))
+        axes.set_xticks(RECALL_AT, map(str, RECALL_AT))
+        axes.set_xticks([], minor=True)
+    for unused in grid.ravel()[len(shown) :]:
+        unused.set_axis_off()
+    for axes in grid[-1]:
+        axes.set_xlabel("Neighbours K")
+    figure.supylabel("Recall at K", fontsize="medium")
+    legend_below(figure, {methods[name]: Line2D([], [], **look) for name, look in looks.items()})
     return figure
 
 

@@ -30,6 +30,30 @@ def side_by_side(
     return draw_maps(drawn, maps["label"].tolist(), title)
 
 
+def gallery(
+    maps: Sequence[pd.DataFrame], *, methods: Mapping[str, str], datasets: Mapping[str, str]
+) -> Figure:
+    """A row for each method and a column for each data set, coloured by label."""
+    figure = Figure(figsize=(0.4 + 1.3 * len(maps), 0.4 + 1.3 * len(methods)))
+    grid = figure.subplots(len(methods), len(maps), squeeze=False)
+    for column, table, title in zip(grid.T, maps, datasets.values(), strict=True):
+        column[0].set_title(wrapped(title, 20))
+        places = pd.to_numeric(table["label"], errors="coerce")
+        codes, classes = pd.factorize(table["label"], sort=True)
+        is_scale = places.notna().all() and len(classes) > 10
+        paint = places if is_scale else np.array(colors(len(classes)))[codes]
+        for axes, name in zip(column, methods, strict=True):
+            points = table.reindex(columns=[f"{name}.x", f"{name}.y"], fill_value=0.0).to_numpy()
+            axes.scatter(*points.T, s=1.5, c=paint, linewidths=0, rasterized=True)
+            low, high = square_view(points)
+            axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xticks=[], yticks=[])
+            axes.set_aspect("equal")
+            axes.spines[:].set(visible=True, color="#888888")
+    for axes, title in zip(grid[:, 0], methods.values(), strict=True):
+        axes.set_ylabel(wrapped(title, 20))
+    return figure
+
+
 def convergence(
     steps: Sequence[pd.DataFrame], *, methods: Mapping[str, str], datasets: Mapping[str, str]
 ) -> Figure:
@@ -74,7 +98,7 @@ def convergence(
     return figure
 
 
-def manifold(grid: Mapping[str, Array], *, title: str) -> Figure:
+def manifold(grid: Mapping[str, Array], *, dataset: str, methods: Mapping[str, str]) -> Figure:
     """Decoded images on a grid over the map, beside the training points and the uncertainty."""
     side, _, height, width = grid["images"].shape
     mosaic = grid["images"][::-1].transpose(0, 2, 1, 3).reshape(side * height, side * width)
@@ -82,7 +106,7 @@ def manifold(grid: Mapping[str, Array], *, title: str) -> Figure:
     pictures, places = figure.subplots(1, 2, width_ratios=[2.2, 1])
     low, high = grid["value_range"]
     pictures.imshow(mosaic, cmap="gray", vmin=low, vmax=high, interpolation="nearest")
-    pictures.set_title(wrapped(title, 70))
+    pictures.set_title(wrapped(f"{dataset}, decoded by {next(iter(methods.values()))}", 70))
     pictures.set_axis_off()
 
     corners = np.array(square_view(grid["embedding"], margin=0.5 / (side - 1)))

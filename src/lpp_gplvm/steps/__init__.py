@@ -1,1 +1,1 @@
-"""One script for each rule of the workflow. `__main__` runs them."""
+"""One script for each rule of the workflow; `planning` reads its settings."""

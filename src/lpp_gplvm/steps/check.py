@@ -4,14 +4,14 @@ import logging
 
 from lpp_gplvm.data.tables.writer import write_csv
 from lpp_gplvm.evaluation.tables.agreement import agreement
-from lpp_gplvm.steps.job import Job
+from lpp_gplvm.steps.job import Job, run
 from lpp_gplvm.steps.results import read_result
 
 
-def run(job: Job) -> None:
-    fresh, reference = (read_result(job.input(name)) for name in ("fresh", "reference"))
-    table = agreement(fresh, reference, **job.settings)
-    logging.getLogger(__name__).info("\n%s", table.to_string(index=False))
+def main(job: Job) -> None:
+    fresh, reference = read_result(job.input.fresh), read_result(job.input.reference)
+    table = agreement(fresh, reference, **job.params.tolerance)
+    logging.getLogger("lpp_gplvm").info("\n%s", table.to_string(index=False))
     failed = table[~table["agrees"]]
     if len(failed):
         examples = "; ".join(
@@ -23,4 +23,8 @@ def run(job: Job) -> None:
             f"{len(failed)} of {len(table)} scores differ from the reference: {examples}. "
             "The log lists them all."
         )
-    write_csv(table, job.output("table"), "%.6g")
+    write_csv(table, job.output.table, "%.6g")
+
+
+if __name__ == "__main__":
+    run(main, globals()["snakemake"])

@@ -1,19 +1,16 @@
 """Rule `download`: one file of a built-in data set."""
 
-import os
+from pathlib import Path
 
 from lpp_gplvm.data.download import fetch
-from lpp_gplvm.steps.job import Job
+from lpp_gplvm.steps.job import Job, run
 
 
-def run(job: Job) -> None:
-    target, site = job.output("file"), job.site
-    from_environment = filter(None, os.environ.get("LPP_GPLVM_MIRROR", "").split(os.pathsep))
-    fetch(
-        target,
-        f"{site['address'].rstrip('/')}/{target.name}",
-        job.settings["sha256"],
-        [*from_environment, *site["mirrors"]],
-        site["timeout"],
-        site["attempts"],
-    )
+def main(job: Job) -> None:
+    target, site = Path(job.output.file), job.params.site
+    address = f"{site.pop('address').rstrip('/')}/{target.name}"
+    fetch(target, address, job.params.sha256, **site)
+
+
+if __name__ == "__main__":
+    run(main, globals()["snakemake"])

@@ -2,19 +2,19 @@
 
 import logging
 
+import lpp_gplvm
 from lpp_gplvm.data.splits import Split
-from lpp_gplvm.models.storage import load
 from lpp_gplvm.plots.page.writer import write_map_page
-from lpp_gplvm.steps.job import Job
+from lpp_gplvm.steps.job import Job, run
 
 
-def run(job: Job) -> None:
-    split = Split.load(job.input("split"))
+def main(job: Job) -> None:
+    split = Split.load(job.input.split)
     labels, shape = split.parts(split.labels)[0].tolist(), split.image_shape
     embedded = write_map_page(
-        job.output("page"),
-        load(job.input("model")),
-        title=job.settings["title"],
+        job.output.page,
+        lpp_gplvm.load(job.input.model),
+        title=job.params.title,
         values=split.parts(split.values)[0].astype(float),
         features=None if split.features is None else split.features.tolist(),
         ids=split.parts(split.ids)[0].tolist(),
@@ -22,4 +22,8 @@ def run(job: Job) -> None:
         image_shape=None if shape is None else (int(shape[0]), int(shape[1])),
         scaling=split.scaling,
     )
-    logging.getLogger(__name__).info(embedded)
+    logging.getLogger("lpp_gplvm").info(embedded)
+
+
+if __name__ == "__main__":
+    run(main, globals()["snakemake"])

@@ -8,16 +8,22 @@ import json
 import os
 import platform
 import sys
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from lpp_gplvm import __version__
-from lpp_gplvm.steps.job import Job, write_text
+from lpp_gplvm.files import atomic_path
 
 _LIBRARIES = (
     *("numpy", "scipy", "numba", "sklearn", "pandas", "pyarrow"),
-    *("matplotlib", "plotly", "umap", "openTSNE"),
+    *("matplotlib", "plotly", "umap", "openTSNE", "pacmap"),
 )
+
+
+def write_text(path: str | Path, text: str) -> None:
+    with atomic_path(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
 
 
 def file_hash(path: Path) -> str:
@@ -34,9 +40,9 @@ def read_record(path: Path) -> dict[str, Any]:
     return record
 
 
-def verify_inputs(job: Job) -> dict[Path, str]:
-    """Each input's hash, which must be the one recorded when the workflow wrote that file."""
-    hashes = {path: file_hash(path) for name in job.inputs for path in job.input_list(name)}
+def verified_hashes(paths: Iterable[str | Path]) -> dict[Path, str]:
+    """Each file's hash, which must be the one recorded when the workflow wrote that file."""
+    hashes = {path: file_hash(path) for path in dict.fromkeys(map(Path, paths))}
     for path, found in hashes.items():
         try:
             is_intact = not record_path(path).exists() or read_record(path)["sha256"] == found
@@ -47,17 +53,25 @@ def verify_inputs(job: Job) -> dict[Path, str]:
     return hashes
 
 
-def record(job: Job, order: dict[str, Any], input_hashes: dict[Path, str]) -> None:
+def record(
+    outputs: Iterable[str],
+    rule: str,
+    params: Mapping[str, Any],
+    inputs: Mapping[Path, str],
+    threads: int,
+) -> None:
     loaded = [name for name in _LIBRARIES if name in sys.modules]
     libraries = {name: sys.modules[name].__version__ for name in loaded}
-    for output in map(Path, job.outputs.values()):
+    for output in map(Path, outputs):
         entry = {
             "sha256": file_hash(output),
-            **order,
-            "inputs": {os.path.relpath(p, output.parent): sha for p, sha in input_hashes.items()},
+            "rule": rule,
+            "code": params.get("code"),
+            "settings": {name: it for name, it in params.items() if name != "code"},
+            "inputs": {os.path.relpath(path, output.parent): sha for path, sha in inputs.items()},
             "version": __version__,
             "libraries": {"python": platform.python_version(), **libraries},
-            "threads": job.threads,
+            "threads": threads,
         }
         record_path(output).parent.mkdir(exist_ok=True)
         write_text(record_path(output), json.dumps(entry, indent=1) + "\n")

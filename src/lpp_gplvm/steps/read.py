@@ -2,33 +2,34 @@
 
 import logging
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from lpp_gplvm.data.builtin import READERS
 from lpp_gplvm.data.dataset import Dataset
-from lpp_gplvm.steps.job import Job
+from lpp_gplvm.steps.job import Job, run
 
-_log = logging.getLogger(__name__)
+_log = logging.getLogger("lpp_gplvm")
 
 
-def run(job: Job) -> None:
-    settings = job.settings
-    if settings["source"]:
-        dataset = READERS[settings["source"]]({path.name: path for path in job.input_list("files")})
+def main(job: Job) -> None:
+    if job.params.source:
+        dataset = READERS[job.params.source]({it.name: it for it in map(Path, job.input.files)})
     else:
         dataset = _users_table(job)
-    dataset = replace(dataset, scale=settings["scale"] or dataset.scale)
+    dataset = replace(dataset, scale=job.params.scale or dataset.scale)
     _log.info("%d rows, %d columns, scale: %s", *dataset.values.shape, dataset.scale)
-    dataset.save(job.output("dataset"))
+    dataset.save(job.output.dataset)
 
 
 def _users_table(job: Job) -> Dataset:
     from lpp_gplvm.data.tables.reader import read_table
 
-    table = read_table(job.input("files"), **job.settings["reader"])
+    options = dict(job.params.reader)
+    table = read_table(Path(job.input.files[0]), id_column=options.pop("id"), **options)
     _log.info("\n".join(table.describe()))
-    shape, width = job.settings["image_shape"] or table.image_shape, table.values.shape[1]
+    shape, width = job.params.image_shape or table.image_shape, table.values.shape[1]
     if shape and shape[0] * shape[1] != width:
         raise ValueError(f"image_shape is {shape[0]} × {shape[1]}, but there are {width} features")
     return Dataset(
@@ -39,3 +40,7 @@ def _users_table(job: Job) -> Dataset:
         features=np.array(table.features),
         image_shape=np.array(shape) if shape else None,
     )
+
+
+if __name__ == "__main__":
+    run(main, globals()["snakemake"])

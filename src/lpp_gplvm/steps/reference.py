@@ -1,30 +1,30 @@
-"""Rule `reference`: copy tables and headline figures, with their provenance, to be committed."""
+"""Rule `reference`: copy tables, and headline figures with the tables behind them, to commit."""
 
+import os
 import shutil
 from pathlib import Path
 
 from lpp_gplvm.files import atomic_path
-from lpp_gplvm.steps.job import Job, write_text
-from lpp_gplvm.steps.provenance import record_path
+from lpp_gplvm.steps.job import Job, run
+from lpp_gplvm.steps.provenance import read_record, verified_hashes, write_text
 
 
-def run(job: Job) -> None:
-    folder = Path(job.settings["folder"])
-    copies = {}
-    for source, name in zip(job.input_list("files"), job.settings["names"], strict=True):
-        copies[folder / name] = source
-        if source.suffix == ".csv":
-            copies[record_path(folder / name)] = record_path(source)
-    for target, source in copies.items():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_path(target) as scratch:
+def main(job: Job) -> None:
+    folder, sources = Path(job.params.folder), list(job.input)
+    for figure in map(Path, job.input.figures):
+        sources += verified_hashes(figure.parent / it for it in read_record(figure)["inputs"])
+    copies = {os.path.relpath(source, job.params.results): source for source in sources}
+    for name, source in copies.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with atomic_path(folder / name) as scratch:
             shutil.copyfile(source, scratch)
 
     # Only what an earlier run of this rule listed is ever removed.
     listing = folder / "files.txt"
-    earlier = listing.read_text().splitlines() if listing.exists() else []
-    for stale in {folder / name for name in earlier} - set(copies):
-        stale.unlink(missing_ok=True)
-    names = "".join(f"{path.relative_to(folder)}\n" for path in sorted(copies))
-    write_text(listing, names)
-    write_text(job.output("listing"), names)
+    for stale in set(listing.read_text().splitlines() if listing.exists() else []) - set(copies):
+        (folder / stale).unlink(missing_ok=True)
+    write_text(listing, "".join(f"{name}\n" for name in sorted(copies)))
+
+
+if __name__ == "__main__":
+    run(main, globals()["snakemake"])

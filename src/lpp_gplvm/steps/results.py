@@ -1,5 +1,6 @@
 """Reading the workflow's own tables back, to hand them to a function."""
 
+from inspect import signature
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -16,8 +17,8 @@ _TEXT = (
 )
 
 
-def read_result(path: Path) -> Any:
-    if path.suffix == ".npz":
+def read_result(path: str) -> Any:
+    if Path(path).suffix == ".npz":
         with np.load(path) as stored:
             return dict(stored)
     header = pd.read_csv(path, nrows=0).columns
@@ -30,9 +31,10 @@ def read_result(path: Path) -> Any:
 
 
 def call_on_results(job: Job) -> Any:
-    """Call the job's function with its options and, under their names, its input tables."""
-    tables: dict[str, Any] = {}
-    for name in job.inputs:
-        found = [read_result(path) for path in job.input_list(name)]
-        tables[name] = found if name in job.settings["lists"] else found[0]
-    return resolve_name(job.settings["function"])(**tables, **job.settings["options"])
+    """Call `params.function` with those of the rule's input tables and params that it names."""
+    function = resolve_name(job.params.function)
+    offered = dict(job.params.items()) | {
+        name: read_result(it) if isinstance(it, str) else [read_result(path) for path in it]
+        for name, it in job.input.items()
+    }
+    return function(**{it: offered[it] for it in signature(function).parameters if it in offered})

@@ -16,13 +16,21 @@ latency-wait: 60
 # The command holds paths and settings, which `sbatch --wrap` would expand a second time.
 slurm-pass-command-as-script: true
 
-# How many short jobs share one Slurm job, and the most cores that it asks for to run them.
+# Slurm restarts a pre-empted job, if the partition allows. The plugin never resubmits one.
+slurm-requeue: true
+
+# How many short jobs share one Slurm job.
 group-components:
   splits: 50
   fits: 20
   scores: 50
   tables: 20
   figures: 20
-cores: 4
+# The plugin runs them one after another, so each takes a `turn`: their times add up, while
+# their cores and memory do not.
+resources: {turn: 1}
+set-resource-scopes: {turn: local}
+# The most threads that a method may have.
+cores: 64
 # Downloads run on the submitting node.
 local-cores: 1

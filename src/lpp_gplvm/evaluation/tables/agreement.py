@@ -8,6 +8,7 @@ from lpp_gplvm.evaluation.tables.summary import ROW
 _COMPARED = (
     *("accuracy", "held_out_accuracy"),
     *("recall", "held_out_recall", "trustworthiness", "continuity"),
+    *("area", "held_out_area"),
 )
 
 

@@ -17,7 +17,6 @@ CLAIMS = {
     "c1": "(c) New samples keep their neighbourhoods better than in the GP-LVM",
     "c2": "(c) New samples keep them better with their prior than with none",
 }
-MODELS = {"reconstruction": "The paper's model (reconstructed)", "extension": "Our extension"}
 
 
 def mean_interval(differences: Sequence[float]) -> tuple[float, float, float]:
@@ -91,23 +90,25 @@ def verdicts(
 ) -> Table:
     deciding = pd.concat(differences).query("claim != ''")
     rows = []
-    for model, title in MODELS.items():
-        for claim, found in deciding[deciding["model"] == model].groupby("claim"):
-            evidence = "; ".join(
-                f"{datasets[row.dataset]}, against {rival_title(methods, row)}: {_difference(row)}"
-                for row in found.itertuples()
-            )
-            measure = MEASURES[found["measure"].iloc[0]].title
-            rows.append((title, CLAIMS[claim], verdict(found["outcome"]), f"{measure}. {evidence}"))
-    numbers = pd.DataFrame(rows, columns=["model", "claim", "verdict", "evidence"])
-    shown = numbers.pivot(index="claim", columns="model", values="verdict")
-    shown = shown.reindex(index=CLAIMS.values(), columns=MODELS.values()).fillna("not run")
+    for (claim, measure, method), found in deciding.groupby(
+        ["claim", "measure", "method"], sort=False
+    ):
+        evidence = "; ".join(
+            f"{datasets[row.dataset]}, against {rival_title(methods, row)}: {_difference(row)}"
+            for row in found.itertuples()
+        )
+        titles = methods[method], CLAIMS[claim], MEASURES[measure].title
+        rows.append((*titles, verdict(found["outcome"]), evidence))
+    numbers = pd.DataFrame(rows, columns=["model", "claim", "measure", "verdict", "evidence"])
+    shown = numbers.pivot_table("verdict", ["claim", "measure"], "model", "first", sort=False)
+    shown = shown.fillna("not run").rename_axis(index=["Claim", "Measure"], columns=None)
     note = (
+        "These are verdicts on our reconstruction and our default, not on the authors' own model. "
         "A claim holds if the 95% interval of every paired difference is wholly in its favour, "
         "does not hold if any is wholly against it, and is otherwise inconclusive. "
         f"Data: {', '.join(datasets.values())}. Seeds: {deciding['seeds'].min()}."
     )
-    return Table(numbers, shown.rename_axis(index="Claim", columns=None).reset_index(), [note])
+    return Table(numbers, without_repeats(shown.reset_index(), ["Claim"]), [note])
 
 
 def rival_title(methods: Mapping[str, str], row: Any) -> str:

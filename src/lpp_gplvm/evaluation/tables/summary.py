@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from lpp_gplvm.evaluation.tables.typeset import Table, number, without_repeats
-from lpp_gplvm.evaluation.vocabulary import MEASURES, row_title
+from lpp_gplvm.evaluation.vocabulary import MARKS, MEASURES, row_title
 
+DEVELOPMENT = "† Development data: the defaults were tuned on it."
 ROW = ["dataset", "setting", "method", "variant"]
 
 
@@ -17,7 +18,7 @@ def over_seeds(scores: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:
     statistics = groups["value"].agg(
         seeds="size", median="median", mean="mean", sd="std", min="min", max="max"
     )
-    return statistics.join(groups[["sampled", "gaps_filled"]].any()).reset_index()
+    return statistics.join(groups[[mark for mark in MARKS if mark in scores]].any()).reset_index()
 
 
 def summary(
@@ -35,13 +36,13 @@ def summary(
     cells = pd.DataFrame(
         {
             "Data": datasets[row.dataset] + " †" * (row.dataset in development),
-            "Method": row_title(methods, row.method, row.variant) + " ‡" * row.gaps_filled,
+            "Method": row_title(methods, row.method, row.variant),
             "Measure": MEASURES[row.measure].title,
             "Seeds": str(row.seeds),
             "setting": row.setting,
             "text": number(row.median, MEASURES[row.measure].decimals)
             + f" ± {number(row.sd, MEASURES[row.measure].decimals)}" * (row.seeds > 1)
-            + " *" * row.sampled,
+            + "".join(f" {sign}" for mark, (sign, _) in MARKS.items() if getattr(row, mark)),
             "key": "/".join([row.dataset, row.method, row.variant, row.measure * bool(axis)]),
             "order": (list(datasets).index(row.dataset), measures.index(row.measure) * bool(axis)),
         }
@@ -60,9 +61,8 @@ def summary(
     notes = {
         "Median ± standard deviation over seeds.": (rows["seeds"] > 1).any(),
         f"Columns: {axis}.": axis,
-        "† Development data: the defaults were tuned on it.": set(development) & set(datasets),
-        "‡ Takes no missing values, so it got the columns' means.": rows["gaps_filled"].any(),
-        "* Estimated from a sample of the rows.": rows["sampled"].any(),
+        DEVELOPMENT: set(development) & set(datasets),
+        **{" ".join(note): rows[mark].any() for mark, note in MARKS.items()},
     }
     shown = without_repeats(pd.concat([heads, wide.loc[heads.index]], axis=1), front)
     return Table(numbers, shown, [note for note, applies in notes.items() if applies])

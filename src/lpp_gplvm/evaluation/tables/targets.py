@@ -1,4 +1,4 @@
-"""Whether each quality target is met, judged on medians over seeds."""
+"""Whether each quality target is met."""
 
 import operator
 from collections.abc import Mapping, Sequence
@@ -29,16 +29,14 @@ def targets(
     development: Sequence[str],
 ) -> Table:
     """A row for each goal, data set and bound; `scores` are those of the `experiments`."""
-    medians = {
+    found = {
         name: over_seeds(frame).query("variant == ''")
         for name, frame in zip(experiments, scores, strict=True)
     }
     numbers = pd.DataFrame(
-        _judge(goal, relation, bound, dataset, rows.set_index("method"))
+        _judge(goal, relation, bound, dataset, values)
         for goal in goals
-        for dataset, rows in medians[goal["experiment"]]
-        .loc[lambda frame, goal=goal: frame["measure"] == goal["measure"]]
-        .groupby("dataset", sort=False)
+        for dataset, values in _values(goal, found.get(goal["experiment"])).items()
         for relation in _RELATIONS
         for bound in goal[relation]
     )
@@ -49,38 +47,52 @@ def targets(
         margin = f" {number(row.margin, decimals, '+')}" * bool(row.margin)
         if row.rival:
             bound += f" ({row_title(methods, row.rival)}{margin})"
-        by = f" by {number(abs(row.median - row.bound), decimals)}" * (row.result == "missed")
+        by = f" by {number(abs(row.value - row.bound), decimals)}" * (row.result == "missed")
         shown.append(
             {
                 "Measure": MEASURES[row.measure].title,
-                "Data": datasets[row.dataset] + " †" * (row.dataset in development),
+                "Data": datasets.get(row.dataset, "All")
+                + " †" * bool({*row.covers} & {*development}),
                 "Method": methods[row.method],
-                "Seeds": str(row.seeds),
-                "Median": number(row.median, decimals),
+                "Over seeds": "median" if row.by == "median" else "mean",
+                "Value": number(row.value, decimals),
                 "Target": f"{_RELATIONS[row.relation][0]} {bound}",
                 "Result": row.result + by,
             }
         )
     met = (numbers["result"] == "met").sum()
     notes = [f"{met} of {len(numbers)} are met.", "† Development data." * bool(development)]
-    return Table(numbers, without_repeats(pd.DataFrame(shown), ["Measure"]), notes)
+    return Table(
+        numbers.drop(columns="covers"), without_repeats(pd.DataFrame(shown), ["Measure"]), notes
+    )
+
+
+def _values(goal: Mapping[str, Any], rows: pd.DataFrame | None) -> dict[str, pd.DataFrame]:
+    """For each data set, or "" for all of them pooled, a table of data sets by methods."""
+    if rows is None:
+        return {"": pd.DataFrame()}
+    rows = rows[rows["measure"] == goal["measure"]]
+    rows = rows[rows["dataset"].isin(goal["datasets"] or rows["dataset"])]
+    statistic = "median" if goal["by"] == "median" else "mean"
+    table = rows.pivot_table(statistic, "dataset", "method", sort=False)
+    return {"": table} if goal["by"] == "pooled" else {it: table.loc[[it]] for it in table.index}
 
 
 def _judge(
-    goal: Mapping[str, Any], relation: str, bound: float | str, dataset: str, rows: pd.DataFrame
+    goal: Mapping[str, Any], relation: str, bound: float | str, dataset: str, table: pd.DataFrame
 ) -> dict[str, Any]:
-    rival = bound if isinstance(bound, str) else ""
-    limit = (rows["median"].get(rival, np.nan) if rival else bound) + goal["margin"]
-    median = rows["median"].get(goal["method"], np.nan)
+    rival, values = bound if isinstance(bound, str) else "", table.mean(skipna=False)
+    limit = (values.get(rival, np.nan) if rival else bound) + goal["margin"]
+    value = values.get(goal["method"], np.nan)
     # Rounded, so that 0.89 counts as within 0.01 of 0.90.
-    is_met = _RELATIONS[relation][1](round(median - limit, 12), 0)
+    is_met = _RELATIONS[relation][1](round(value - limit, 12), 0)
     return {
-        **{key: goal[key] for key in ("experiment", "method", "measure", "margin")},
+        **{key: goal[key] for key in ("experiment", "method", "measure", "by", "margin")},
         "dataset": dataset,
-        "seeds": rows["seeds"].get(goal["method"], 0),
-        "median": median,
+        "covers": list(table.index),
+        "value": value,
         "relation": relation,
         "rival": rival,
         "bound": limit,
-        "result": "not run" if np.isnan(median - limit) else "met" if is_met else "missed",
+        "result": "not run" if np.isnan(value - limit) else "met" if is_met else "missed",
     }

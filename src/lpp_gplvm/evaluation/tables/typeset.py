@@ -17,7 +17,7 @@ _LATEX = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         **{"±": r"$\pm$", "≤": r"$\leq$", "≥": r"$\geq$", "−": "$-$", "–": "--", "†": r"\dag{}"},
-        **{"‡": r"\ddag{}", "β": r"$\beta$", "σ": r"$\sigma$", "θ": r"$\theta$"},
+        **{"‡": r"\ddag{}", "§": r"\S{}", "β": r"$\beta$", "σ": r"$\sigma$", "θ": r"$\theta$"},
         **{digit: f"$_{index}$" for index, digit in enumerate("₀₁₂₃")},
     }
 )

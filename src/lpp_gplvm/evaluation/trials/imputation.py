@@ -6,36 +6,35 @@ from typing import Any
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
-from sklearn.impute import KNNImputer
+from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+from sklearn.impute import IterativeImputer, KNNImputer
 
+from lpp_gplvm import PPCA
 from lpp_gplvm.data.dataset import Array
 from lpp_gplvm.data.splits import Split, random_gaps
 from lpp_gplvm.evaluation.fitted import Fitted
 from lpp_gplvm.evaluation.scores import Score, fill_gaps
+from lpp_gplvm.evaluation.trials import Options
 from lpp_gplvm.evaluation.trials.decoding import score_guess
-from lpp_gplvm.models.ppca import PPCA
 
 _log = logging.getLogger(__name__)
+# IterativeImputer fits a regression for each column in each round, so its time grows as D⁴.
+_WIDEST_ITERATED = 64
 Imputer = Callable[[Array, Array, Any], Array]
 
 
-def assess(
-    split: Split, fitted: Fitted, model: Any, *, hide: float, seed: int
-) -> dict[str, list[Score]]:
-    gappy, gaps = _with_gaps(split.given()[1], hide, seed)
+def assess(split: Split, fitted: Fitted, model: Any, options: Options) -> dict[str, list[Score]]:
+    gappy, gaps = with_gaps(split.given()[1], options)
     return {
         "": score_guess(split, *model.impute(gappy, return_std=True), where=gaps),
-        "no_map": score_guess(
-            split, *model.impute(gappy, return_std=True, use_map=False), where=gaps
-        ),
         "gp_mean": score_guess(split, model.inverse_transform(model.transform(gappy)), where=gaps),
     }
 
 
-def baselines(split: Split, *, hide: float, seed: int) -> dict[str, list[Score]]:
+def baselines(split: Split, options: Options) -> dict[str, list[Score]]:
     rows, new = split.given()
     rows = fill_gaps(rows)
-    gappy, gaps = _with_gaps(new, hide, seed)
+    gappy, gaps = with_gaps(new, options)
     most = min(len(rows) * 4 // 5, rows.shape[1]) - 1
     candidates: dict[str, tuple[Imputer, Sequence[Any]]] = {
         "ppca_imputer": (
@@ -47,9 +46,12 @@ def baselines(split: Split, *, hide: float, seed: int) -> dict[str, list[Score]]
     }
     filled = {"column_means": fill_gaps(gappy, rows)}
     for name, (imputer, settings) in candidates.items():
-        best = _best_setting(imputer, settings, rows, hide, seed)
+        best = _best_setting(imputer, settings, rows, options)
         _log.info("%s: chose %g from %s", name, best, settings)
         filled[name] = imputer(rows, gappy, best)
+    if rows.shape[1] <= _WIDEST_ITERATED:
+        iterative = IterativeImputer(random_state=options.seed)
+        filled["iterative_imputer"] = iterative.fit_transform(np.vstack([rows, gappy]))[len(rows) :]
     return {name: score_guess(split, guess, where=gaps) for name, guess in filled.items()}
 
 
@@ -74,17 +76,15 @@ def _knn(rows: Array, gappy: Array, k: int) -> Array:
     return np.asarray(KNNImputer(n_neighbors=k, weights="distance").fit(rows).transform(gappy))
 
 
-def _with_gaps(rows: Array, hide: float, seed: int) -> tuple[Array, Array]:
+def with_gaps(rows: Array, options: Options) -> tuple[Array, Array]:
     if not len(rows):
         raise ValueError("imputation needs held-out rows, but `test` leaves none")
-    gaps = random_gaps(rows.shape, hide, np.random.default_rng([seed, 1]))
+    gaps = random_gaps(rows.shape, options.gaps, np.random.default_rng([options.seed, 1]))
     return np.where(gaps, np.nan, rows), gaps
 
 
-def _best_setting(
-    imputer: Imputer, settings: Sequence[Any], rows: Array, hide: float, seed: int
-) -> Any:
+def _best_setting(imputer: Imputer, settings: Sequence[Any], rows: Array, options: Options) -> Any:
     """The setting that best fills the last fifth of the training rows from the others."""
     first, last = np.split(rows, [len(rows) * 4 // 5])
-    gappy, gaps = _with_gaps(last, hide, seed)
+    gappy, gaps = with_gaps(last, options)
     return min(settings, key=lambda one: np.abs(imputer(first, gappy, one) - last)[gaps].mean())

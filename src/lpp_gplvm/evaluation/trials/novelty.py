@@ -11,13 +11,14 @@ from lpp_gplvm.data.splits import Split
 from lpp_gplvm.evaluation.distances import nearest
 from lpp_gplvm.evaluation.fitted import Fitted
 from lpp_gplvm.evaluation.scores import Score, fill_gaps
+from lpp_gplvm.evaluation.trials import Options
 
 
-def assess(split: Split, fitted: Fitted, model: Any) -> dict[str, list[Score]]:
+def assess(split: Split, fitted: Fitted, model: Any, options: Options) -> dict[str, list[Score]]:
     return {"": _roc_area(split, -model.score_samples(split.given()[1]))}
 
 
-def baselines(split: Split) -> dict[str, list[Score]]:
+def baselines(split: Split, options: Options) -> dict[str, list[Score]]:
     rows, new = split.given()
     rows, new = fill_gaps(rows), fill_gaps(new, rows)
     surprise = {"nearest_neighbor": ((new - rows[nearest(rows, 1, new)[:, 0]]) ** 2).sum(axis=1)}

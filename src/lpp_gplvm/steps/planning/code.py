@@ -1,53 +1,47 @@
-"""Hashes of the code that a job runs, so that editing a module reruns just the jobs that use it."""
+"""Hashes of the code that a job runs. As a rule's `params`, they rerun it when that changes."""
 
 import hashlib
-import re
+from collections.abc import Iterable
 from functools import cache
+from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 import lpp_gplvm
 
 PACKAGE = Path(lpp_gplvm.__file__).parent
-_IMPORT = re.compile(
-    rb"^\s*(?:from (lpp_gplvm[\w.]*) import (\([^)]*\)|.*)|import (lpp_gplvm[\w.]*))", re.M
-)
+MODELS = ("gp", "locality", "fit", "predict", "models")
+_NUMERICAL = ("numpy", "scipy", "numba", "scikit-learn")
+_TRAINING = ("training", "fitted", "scores", "neighborhoods", "distances")
+_SOURCE = (".py", ".js", ".html")
+_version = cache(version)
 
 
 @cache
-def code_hash(*names: str) -> str:
-    """A hash of the named modules and of all that they import from this package."""
-    digest = hashlib.sha256()
-    for path in sorted(source_files(*names)):
+def source_hash(*parts: str, libraries: tuple[str, ...] = ()) -> str:
+    """A hash of this package's folders or files, and of the libraries' versions."""
+    paths = [path for part in parts for path in (PACKAGE / part, *(PACKAGE / part).rglob("*"))]
+    return _digest(paths, *map(_version, _NUMERICAL + libraries))
+
+
+@cache
+def estimator_hash(*names: str) -> str:
+    """A hash of all that fits these estimators, be they ours, a library's or the user's own."""
+    packages = {name.partition(".")[0] for name in names}
+    training = ("steps/train.py", *(f"evaluation/{name}.py" for name in _TRAINING))
+    paths: list[Path] = []
+    for spec in map(find_spec, sorted(packages - {"lpp_gplvm", "sklearn"})):
+        if spec and spec.submodule_search_locations:
+            paths += (
+                it for top in spec.submodule_search_locations for it in Path(top).rglob("*.py")
+            )
+        elif spec and spec.origin:
+            paths += Path(spec.origin).parent.glob("*.py")  # A lone file may import its neighbours.
+    return _digest(paths, source_hash(*training, *(MODELS if "lpp_gplvm" in packages else ())))
+
+
+def _digest(paths: Iterable[Path], *texts: str) -> str:
+    digest = hashlib.sha256(" ".join(texts).encode())
+    for path in sorted(path for path in paths if path.suffix in _SOURCE and path.is_file()):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
-
-
-def source_files(*names: str) -> set[Path]:
-    found: set[Path] = set()
-    waiting = {path for name in names for path in _files_of(name)}
-    while waiting:
-        found |= waiting
-        waiting = {path for importer in waiting for path in _imported_by(importer)} - found
-    return found
-
-
-@cache
-def _imported_by(path: Path) -> set[Path]:
-    names = []
-    for module, members, plain in _IMPORT.findall(path.read_bytes()):
-        names += [module or plain, *(module + b"." + it for it in re.findall(rb"\w+", members))]
-    return {file for name in names for file in _files_of(name.decode())}
-
-
-@cache
-def _files_of(name: str) -> list[Path]:
-    """The file of a module or of a public class, and the page's script and template beside it."""
-    package, *parts = name.split(".")
-    if package != "lpp_gplvm" or not parts:
-        return []
-    if parts[0] in lpp_gplvm._MODULE_OF:
-        parts = ["models", lpp_gplvm._MODULE_OF[parts[0]]]
-    path = PACKAGE.joinpath(*parts).with_suffix(".py")
-    if not path.is_file():
-        return []
-    return [path, *path.parent.glob("*.js"), *path.parent.glob("*.html")]

@@ -2,23 +2,29 @@
 
 from collections.abc import Iterator
 
-from lpp_gplvm.steps.planning.schema import Claims, Experiment
+from lpp_gplvm.steps.planning.schema import Claims, Experiment, Settings
 
 CLAIM_TITLES = {
     "local_structure": "Claim (a): local structure",
     "cost": "Claim (b): cost against back constraints",
     "new_samples": "Claim (c): new samples",
 }
-_LOCAL = ("recall", "accuracy", "trustworthiness", "continuity")
-_COSTS = ("descent_seconds", "recall", "step_ms", "seconds")
-_HELD_OUT = ("held_out_recall", "held_out_accuracy")
+_QUALITY = ["accuracy", "continuity", "area"]
+_HELD_OUT = [f"held_out_{measure}" for measure in _QUALITY]
 
 
-def claim_experiments(claims: Claims) -> dict[str, Experiment]:
+def claim_experiments(settings: Settings) -> dict[str, Experiment]:
     """The fits and scores behind the claims."""
+    claims, after = settings.claims, max(settings.seeds) + 1
+    more = range(after, after + len(settings.seeds) * (claims.seed_multiple - 1))
+    seeds = [*settings.seeds, *more]
     return {
         "claims": Experiment(
-            title="Scores behind the claims", datasets=claims.datasets, methods=claims.methods
+            title="Scores behind the claims",
+            datasets=claims.datasets,
+            methods=claims.methods,
+            seeds=seeds,
+            measures=[*_QUALITY, *_HELD_OUT],
         ),
         "placement": Experiment(
             title="Rules for placing new rows",
@@ -27,7 +33,8 @@ def claim_experiments(claims: Claims) -> dict[str, Experiment]:
             kind="placement",
             datasets=claims.datasets,
             methods=[claims.reconstruction.method, claims.extension.method],
-            measures=list(_HELD_OUT),
+            seeds=seeds,
+            measures=_HELD_OUT,
             figures=["dots"],
         ),
     }
@@ -35,29 +42,26 @@ def claim_experiments(claims: Claims) -> dict[str, Experiment]:
 
 def contrasts(claims: Claims, target: str) -> Iterator[dict[str, str]]:
     """`claim` names the verdict that a comparison decides; it is "" for one given as context."""
-    for model in ("reconstruction", "extension"):
-        pair = getattr(claims, model)
-        # Rival, its variant, the measures, and the claims that the first of those decide.
-        comparisons: dict[str, list[tuple[str, str, tuple[str, ...], list[str]]]] = {
+    for pair in (claims.reconstruction, claims.extension):
+        # The claim, the rival, its variant and the measures.
+        comparisons = {
             "local_structure": [
-                (claims.linear, "", _LOCAL, ["a"]),
-                (pair.control, "", _LOCAL, ["a"]),
-                (claims.plain, "", _LOCAL * (claims.plain != pair.control), []),
+                ("a", claims.linear, "", _QUALITY),
+                ("a", pair.control, "", _QUALITY),
+                ("", claims.plain, "", _QUALITY * (claims.plain != pair.control)),
             ],
-            "cost": [(claims.back_constrained, "", _COSTS, ["b1", "b2"])],
+            "cost": [
+                ("b1", claims.back_constrained, "", ["descent_seconds"]),
+                ("", claims.back_constrained, "", ["seconds"]),
+                ("b2", claims.back_constrained, "", _QUALITY),
+            ],
             "new_samples": [
-                (pair.control, "", _HELD_OUT, ["c1"]),
-                (pair.method, "likelihood", _HELD_OUT, ["c2"]),
-                (pair.method, "projection", _HELD_OUT, []),
+                ("c1", pair.control, "", _HELD_OUT),
+                ("", claims.plain, "", _HELD_OUT * (claims.plain != pair.control)),
+                ("c2", pair.method, "likelihood", _HELD_OUT),
+                ("", pair.method, "projection", _HELD_OUT),
             ],
         }
-        for rival, variant, measures, decided in comparisons[target]:
-            for index, measure in enumerate(measures):
-                yield {
-                    "claim": decided[index] if index < len(decided) else "",
-                    "model": model,
-                    "method": pair.method,
-                    "rival": rival,
-                    "rival_variant": variant,
-                    "measure": measure,
-                }
+        for claim, rival, variant, measures in comparisons[target]:
+            names = {"method": pair.method, "rival": rival, "rival_variant": variant}
+            yield from ({"claim": claim, **names, "measure": measure} for measure in measures)

@@ -1,9 +1,12 @@
 """One run at a time in an output folder."""
 
+import atexit
 import fcntl
 import os
-from contextlib import suppress
+import socket
 from pathlib import Path
+
+import psutil
 
 
 def lock_folder(folder: str) -> None:
@@ -13,9 +16,26 @@ def lock_folder(folder: str) -> None:
     """
     Path(folder).mkdir(parents=True, exist_ok=True)
     descriptor = os.open(Path(folder, ".lock"), os.O_RDWR | os.O_CREAT, 0o666)
-    # Some cluster file systems are mounted without locks, which is no reason not to run.
-    with suppress(OSError):
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise ValueError(f"Another run is writing to {folder}: wait, or set `output`") from None
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise ValueError(f"Another run is writing to {folder}: wait, or set `output`") from None
+    except OSError:  # Some cluster file systems are mounted without locks.
+        _sign(Path(folder, ".owner"))
+
+
+def _sign(link: Path) -> None:
+    """A link that names this process. Making one is atomic, on network file systems too."""
+    here = socket.gethostname()
+    if link.is_symlink():
+        host, _, process = str(link.readlink()).rpartition(":")
+        if host == here and not psutil.pid_exists(int(process)):
+            link.unlink(missing_ok=True)
+    try:
+        link.symlink_to(f"{here}:{os.getpid()}")
+    except FileExistsError:
+        raise ValueError(
+            f"Another run ({link.readlink()}) is writing to {link.parent}: wait, or set `output`. "
+            f"If it was killed, delete {link}"
+        ) from None
+    atexit.register(link.unlink, missing_ok=True)

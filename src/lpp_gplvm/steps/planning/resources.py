@@ -4,17 +4,18 @@ The constants leave a wide margin over the recorded benchmarks, whose memory is 
 """
 
 import math
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from lpp_gplvm.data.sources import SOURCES
-from lpp_gplvm.steps.planning.runs import Draw, Fit
-from lpp_gplvm.steps.planning.schema import DataSet
+from lpp_gplvm.steps.planning.schema import DataSet, Method
 
+_START = 4  # minutes to load and compile, on a slow file system
 _PACKED = (".xlsx", ".xlsm", ".ods", ".parquet", ".pq", ".npz")
 # Estimators that never hold an N × N array for more than this many rows. Any other might.
 _DENSE_UP_TO = {
-    **dict.fromkeys(("PCA", "PPCA", "LPP", "UMAP", "TSNE"), 0),
+    **dict.fromkeys(("PCA", "PPCA", "LPP", "UMAP", "TSNE", "PaCMAP"), 0),
     **dict.fromkeys(("GPLVM", "LPPGPLVM"), 4000),
 }
 
@@ -41,24 +42,32 @@ def for_reading(dataset: DataSet) -> Need:
     return Need(600 + cells * (80 if dataset.file else 40) / 1e6, 3 + cells / 2e7)
 
 
-def for_fit(dataset: DataSet, fit: Fit) -> Need:
-    rows, cells = _size(dataset, fit.draw)
-    name = fit.method.estimator.rpartition(".")[2]
+def for_fit(dataset: DataSet, method: Method) -> Need:
+    rows, cells = _size(dataset)
+    name = method.estimator.rpartition(".")[2]
     dense = min(rows, _DENSE_UP_TO.get(name, rows))
     compiler_mb = 600 if name == "UMAP" else 0
     return Need(
         800 + compiler_mb + (120 * cells + 20_000 * rows + 100 * dense**2) / 1e6,
-        4 + cells / 2e6 + rows / 3000 + dense**3 / 2e9,
+        _START + cells / 2e6 + rows / 3000 + dense**3 / 2e9,
     )
 
 
-def for_scoring(dataset: DataSet, draw: Draw) -> Need:
-    rows, cells = _size(dataset, draw)
-    return Need(1000 + (120 * cells + 10_000 * rows) / 1e6, 4 + cells / 2e6 + rows * cells / 1e11)
+def for_scoring(dataset: DataSet) -> Need:
+    rows, cells = _size(dataset)
+    return Need(
+        1000 + (120 * cells + 10_000 * rows) / 1e6, _START + cells / 2e6 + rows * cells / 1e11
+    )
+
+
+def in_turn(needs: Iterable[Need]) -> Need:
+    """One job that does the work of several, and so has their margin for start-up only once."""
+    memory, minutes = zip(*needs, strict=True)
+    return Need(max(memory), _START + sum(it - _START + 0.2 for it in minutes))
 
 
 def for_summary(files: int) -> Need:
-    return Need(1000 + files / 10, 4 + files / 2000)
+    return Need(1000 + files / 10, _START + files / 2000)
 
 
 def _cells(dataset: DataSet) -> float:
@@ -70,9 +79,9 @@ def _cells(dataset: DataSet) -> float:
     return size * (2 if path.suffix.lower() in _PACKED else 1)
 
 
-def _size(dataset: DataSet, draw: Draw) -> tuple[int, float]:
+def _size(dataset: DataSet) -> tuple[int, float]:
     """The training rows, and the values in those and the held-out rows."""
-    rows = draw.drawing.get("train", 1000)
+    rows = dataset.train or 1000
     columns = SOURCES[dataset.source].columns if dataset.source else _cells(dataset) / rows
-    drawn = rows + draw.drawing.get("test", 1000)
-    return rows, min(_cells(dataset), drawn * draw.drawing.get("components", min(columns, 20_000)))
+    drawn = rows + dataset.test
+    return rows, min(_cells(dataset), drawn * (dataset.components or min(columns, 20_000)))

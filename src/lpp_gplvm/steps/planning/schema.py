@@ -26,8 +26,8 @@ EXAMPLES_AND_CLAIMS = (
     *("claims", "local_structure", "cost", "new_samples"),
 )
 _RULES = (
-    *("download", "read", "preprocess", "train", "train_other", "evaluate", "baselines", "gather"),
-    *("layouts", "decode", "regress", "project", "table", "figure", "page", "placement"),
+    *("download", "read", "preprocess", "train", "train_other", "evaluate", "gather"),
+    *("layouts", "decode", "regress", "project", "page", "placement"),
     *("default", "everything", "figures", "redraw", "reference", "check"),
 )
 
@@ -88,6 +88,15 @@ Location = Annotated[str, Field(min_length=1), AfterValidator(_folder)]
 DottedName = Annotated[str, Field(pattern=r"^\w+(\.\w+)+$")]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Rows = Annotated[int, Field(ge=5)]
+Seeds = Annotated[
+    list[NonNegativeInt], BeforeValidator(_listed), AfterValidator(_distinct), Field(min_length=1)
+]
+# The figures of an experiment's scores, each with the module of `plots` that draws it.
+SCORE_FIGURES = {
+    **dict.fromkeys(("accuracy", "recall", "sweep", "coverage"), "curves"),
+    **{"dots": "intervals", "calibration": "calibration"},
+}
+_MAP_FIGURES = ("maps", "gallery", "convergence", "manifold")
 
 
 class Section(BaseModel):
@@ -127,6 +136,9 @@ class DataSet(Drawing):
     features: Texts | None = None
     sheet: str | None = None
     header: bool | None = None
+    header_rows: PositiveInt | None = None
+    missing: Texts | None = None
+    transpose: bool = False
     decimal: Literal[".", ","] | None = None
     encoding: str = "utf-8"
 
@@ -141,7 +153,10 @@ class DataSet(Drawing):
         return self
 
 
-READER_KEYS = ("label", "id", "drop", "features", "sheet", "header", "decimal", "encoding")
+READER_KEYS = (
+    *("label", "id", "drop", "features", "missing", "transpose"),
+    *("sheet", "header", "header_rows", "decimal", "encoding"),
+)
 
 
 class Method(Section):
@@ -173,24 +188,31 @@ class Sweep(Section):
 class Experiment(Drawing):
     title: str | None = None
     description: str = ""
-    kind: Literal["scores", "placement", "decoding", "imputation", "novelty"] = "scores"
+    kind: Literal["scores", "placement", "decoding", "imputation", "calibration", "novelty"] = (
+        "scores"
+    )
     datasets: Names
     methods: Names
+    seeds: Seeds | None = None
     repeats: PositiveInt | None = None
+    together: bool = False
+    against: str | None = None
     params: dict[str, Value] = {}
     sweep: Sweep | None = None
     gaps: Annotated[Share, Field(gt=0)] = 0.5
     measures: Annotated[list[MeasureName], Field(min_length=1)] = [
-        *("errors", "held_out_accuracy", "recall", "trustworthiness", "continuity", "seconds")
+        *("errors", "held_out_accuracy", "recall", "trustworthiness", "continuity"),
+        *("area", "global", "seconds"),
     ]
-    figures: list[
-        Literal["maps", "accuracy", "convergence", "dots", "sweep", "coverage", "manifold"]
-    ] = []
+    figures: list[str] = []
     page: str | None = None
 
     @model_validator(mode="after")
     def _figures_suit_it(self) -> Self:
-        allowed = {"sweep", "maps", "convergence", "manifold"} if self.sweep else None
+        _require(self.figures, [*SCORE_FIGURES, *_MAP_FIGURES], "figure")
+        if self.against:
+            _require([self.against], self.methods, "against: the experiment's method")
+        allowed = {"sweep", *_MAP_FIGURES} if self.sweep else None
         for figure in self.figures:
             if (figure not in allowed) if allowed else figure == "sweep":
                 raise ValueError(f"the figure {figure!r} needs {'no' if allowed else 'a'} `sweep`")
@@ -204,6 +226,7 @@ class Contender(Section):
 
 class Claims(Section):
     datasets: Names
+    seed_multiple: PositiveInt
     reconstruction: Contender
     extension: Contender
     linear: str
@@ -226,6 +249,8 @@ class Goal(Section):
     at_least: Bounds = []
     above: Bounds = []
     margin: float = 0.0
+    datasets: Texts = []
+    by: Literal["median", "mean", "pooled"] = "median"
 
     @property
     def bounds(self) -> list[float | str]:
@@ -276,12 +301,7 @@ class Settings(Section):
     output: Location
     mirrors: Texts
     download: Download
-    seeds: Annotated[
-        list[NonNegativeInt],
-        BeforeValidator(_listed),
-        AfterValidator(_distinct),
-        Field(min_length=1),
-    ]
+    seeds: Seeds
     scoring: Scoring
     style: Style
     datasets: dict[Name, DataSet]
@@ -299,6 +319,7 @@ class Settings(Section):
         taken = (set(self.experiments) & {*_RULES, *EXAMPLES_AND_CLAIMS}) | (
             set(self.methods) & set(BASELINES)
         )
+        taken |= {it for it in self.experiments if it.startswith(("plot_", "tabulate_"))}
         if taken:
             raise ValueError(f"the name {min(taken)!r} is reserved")
         for name, experiment in self.experiments.items():
@@ -311,6 +332,7 @@ class Settings(Section):
             )
             names = [goal.method, *(bound for bound in goal.bounds if isinstance(bound, str))]
             _require(names, [*self.methods, *BASELINES], "goals: method")
+            _require(goal.datasets, self.datasets, "goals: data set")
             if not goal.bounds:
                 raise ValueError("goals: each needs at_most, below, at_least or above")
         targets = [*self.experiments, *EXAMPLES_AND_CLAIMS]
