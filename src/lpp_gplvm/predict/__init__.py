@@ -1,0 +1,1 @@
+"""Placing, decoding and filling, with their error bars, from a fitted map."""

@@ -1,0 +1,111 @@
+"""Each column's weights on the regressions, and its error bars, from their errors in trials."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from lpp_gplvm.gp.arrays import Array, Indices, row_dots
+
+_MEAN_PRIOR = 20.0
+_SPREAD_PRIOR = 2.0
+_QUANTILE_PRIOR = 15.0
+_SWEEPS = 60
+_Z90 = 1.6448536269514722
+
+
+class Answers(NamedTuple):
+    """For each gap, in row order: its column, and each regression's mean and deviation."""
+
+    columns: Indices
+    means: Array
+    stds: Array
+    pattern_std: Array  # The Gaussian's deviation, which depends only on which entries are missing.
+
+    @classmethod
+    def joined(cls, parts: Sequence["Answers"]) -> "Answers":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _non_negative(gram: Array, moments: Array, start: Array) -> Array:
+    """For each column, the w ≥ 0 that minimises wᵀGw − 2mᵀw, by coordinate descent."""
+    weights = np.broadcast_to(start, moments.shape).copy()
+    for _ in range(_SWEEPS):
+        for e in range(weights.shape[1]):
+            step = (moments[:, e] - row_dots(gram[:, e], weights)) / gram[:, e, e]
+            weights[:, e] = np.maximum(weights[:, e] + step, 0.0)
+    return weights
+
+
+def _mean_weights(trials: Answers, truth: Array, by_column: csr_array) -> Array:
+    """Non-negative least squares in each column, with a prior at the weights that suit all."""
+    E, D = trials.means.shape[1], by_column.shape[0]
+    F, y = trials.means / trials.pattern_std[:, None], truth / trials.pattern_std
+    gram = np.stack([by_column @ (F * F[:, [e]]) for e in range(E)], axis=1)
+    moments, counts = by_column @ (F * y[:, None]), by_column @ np.ones(len(y))
+    even = np.full(E, 1 / E)
+    noise = (by_column @ (y - F @ even) ** 2 + 1e-6) / (counts + 1e-6)
+    gram, moments = gram / noise[:, None, None], moments / noise[:, None]
+    prior = _MEAN_PRIOR * np.eye(E)
+    pooled = _non_negative(
+        gram.mean(axis=0, keepdims=True) + prior / D,
+        (moments.mean(axis=0) + even @ prior / D)[None],
+        even,
+    )
+    return _non_negative(gram + prior, moments + pooled @ prior, pooled)
+
+
+def _spread_weights(spreads: Array, sizes: Array, columns: Indices, by_column: csr_array) -> Array:
+    """The u > 0 for which errors of these `sizes` are likeliest under Laplace scales Σ uₑsₑ."""
+
+    def improved(groups: csr_array, of: Indices, prior: Array) -> Array:
+        weights = np.tile(prior, (groups.shape[0], 1))
+        for _ in range(20):
+            scales = row_dots(spreads, weights[of])
+            shares = spreads / scales[:, None]
+            gained = weights * (groups @ (shares * (sizes / scales)[:, None]))
+            weights = (gained + _SPREAD_PRIOR) / (groups @ shares + _SPREAD_PRIOR / prior)
+        return weights
+
+    E = spreads.shape[1]
+    pooled = improved(csr_array(np.ones((1, len(sizes)))), 0 * columns, np.full(E, 1 / E))
+    return improved(by_column, columns, pooled[0])
+
+
+def _coverage_factors(ratios: Array, columns: Indices, D: int) -> Array:
+    """What makes ±1.645 deviations cover 90% of each column's errors, leaning on all columns."""
+    counts = np.bincount(columns, minlength=D)
+    ordered = ratios[np.lexsort((ratios, columns))]
+    rank = np.minimum(np.rint(0.9 * (counts + 1)).astype(np.intp), counts) - 1
+    own = ordered[np.cumsum(counts) - counts + rank]
+    overall = np.quantile(ratios, 0.9)
+    return np.asarray(
+        (counts * own + _QUANTILE_PRIOR * overall) / (counts + _QUANTILE_PRIOR) / _Z90
+    )
+
+
+def _spreads(answers: Answers) -> Array:
+    return np.column_stack([answers.stds, answers.means.std(axis=1)]) + 1e-9
+
+
+class Blend(NamedTuple):
+    """Weights, columns × regressions, on their means; and on their deviations and disagreement."""
+
+    of_means: Array
+    of_spreads: Array
+
+    @classmethod
+    def of(cls, trials: Answers, truth: Array, D: int) -> "Blend":
+        columns, n = trials.columns, len(truth)
+        by_column = csr_array((np.ones(n), (columns, np.arange(n))), shape=(D, n))
+        of_means, spreads = _mean_weights(trials, truth, by_column), _spreads(trials)
+        sizes = np.abs(truth - row_dots(trials.means, of_means[columns]))
+        of_spreads = _spread_weights(spreads, sizes, columns, by_column)
+        ratios = sizes / row_dots(spreads, of_spreads[columns])
+        return cls(of_means, of_spreads * _coverage_factors(ratios, columns, D)[:, None])
+
+    def __call__(self, answers: Answers) -> tuple[Array, Array]:
+        """Each gap's mean and deviation."""
+        means = row_dots(answers.means, self.of_means[answers.columns])
+        return means, row_dots(_spreads(answers), self.of_spreads[answers.columns])

@@ -1,0 +1,144 @@
+"""The six regressions of a row's gaps on its observed entries."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from lpp_gplvm.gp.arrays import Array, Indices, Mask, blocks
+from lpp_gplvm.gp.threads import in_parallel
+from lpp_gplvm.predict.fill_blend import Answers
+from lpp_gplvm.predict.fill_columns import ColumnRegressions
+from lpp_gplvm.predict.fill_gaussian import Gaussian, best_ridges, gap_errors
+from lpp_gplvm.predict.fill_local import Table, linear_fills, smooth_fills
+from lpp_gplvm.predict.fill_scales import Scores
+from lpp_gplvm.predict.fill_search import Search
+
+FOLDS = 5
+# With the row itself, these fill whole vector registers.
+_LINEAR_NEIGHBORS = 47
+_SMOOTH_NEIGHBORS = 31
+_GAUSSIAN_ROWS = 5000
+_COLUMN_ENTRIES = 400_000
+_COLUMNS_UP_TO = 1000
+_RARE = 0.1
+
+
+def chunks(rows: Array) -> list[slice]:
+    """Slices of rows that are worth a thread, and small in memory."""
+    return blocks(len(rows), min(max(len(rows) // 8, 256), 500_000 // rows.shape[1] + 1))
+
+
+class Gaussians(NamedTuple):
+    """The Gaussians of values and of scores, learned `without` one fold or from all rows."""
+
+    without: int | None
+    of_values: Gaussian
+    of_scores: Gaussian
+    pulls: Array  # Px for each training row x.
+
+
+class Regressions:
+    """Learned from shuffled, standard rows Y. Rows of one name are left out together.
+
+    Each regression learns a column only from the rows that have it, so none is taught its own
+    guesses. As inputs, the other rows' gaps hold a first guess from the GPs. `strays`
+    take no part in linear fits of all rows, which a single one would tilt.
+    """
+
+    def __init__(self, Y: Array, strays: Mask, names: Indices, edges: Indices) -> None:
+        self.Y, self.names, self.folds, self._edges = Y, names, names % FOLDS, edges
+        self.strays, self._scores, known = strays, Scores(Y), ~np.isnan(Y)
+        # The order in which to take a subset: rows that have a rarely observed column come early.
+        shares = np.broadcast_to(known.mean(axis=0), Y.shape)
+        rarity = shares.min(axis=1, where=known, initial=_RARE)
+        self.preferred = np.argsort(rarity * np.arange(len(Y)), kind="stable")
+        self._ridges = [
+            [best_ridges(view[:, a:b]) for a, b in pairwise(edges)] for view in self._views(None)
+        ]
+        of_values, of_scores = self._gaussians(None)
+        rows, doubts = Y.copy(), np.empty(Y.shape, np.float32)
+        for chunk in chunks(Y):
+            rows[chunk], stds = of_values.given(Y[chunk])[0]
+            doubts[chunk] = stds**2
+        self._settle(Table(rows, known, strays, doubts), of_values, of_scores)
+        if not known.all():
+            rows = np.vstack(in_parallel(self._guessed, chunks(Y)))
+            self._settle(Table(rows, known, strays, doubts), of_values, of_scores)
+        D = Y.shape[1]
+        self._columns = in_parallel(self._column, range(D if D <= _COLUMNS_UP_TO else 0))
+
+    def _views(self, without: int | None) -> tuple[Array, Array]:
+        members = self.preferred[self.folds[self.preferred] != without][:_GAUSSIAN_ROWS]
+        rows = self.Y[members]
+        return np.where(self.strays[members], np.nan, rows), self._scores.of(rows)
+
+    def _gaussians(self, without: int | None) -> list[Gaussian]:
+        views = zip(self._views(without), self._ridges, strict=True)
+        return [Gaussian.of(rows, self._edges, ridges) for rows, ridges in views]
+
+    def without(self, fold: int) -> Gaussians:
+        of_values, of_scores = self._gaussians(fold)
+        return Gaussians(fold, of_values, of_scores, of_values.pulls(self._table.rows))
+
+    def _settle(self, table: Table, of_values: Gaussian, of_scores: Gaussian) -> None:
+        self._table, self._search = table, Search(table.rows, self.names)
+        self.overall = Gaussians(None, of_values, of_scores, of_values.pulls(table.rows))
+
+    def _guessed(self, chunk: slice) -> Array:
+        rows, todo = self.Y[chunk].copy(), ~self._table.known[chunk].all(axis=1)
+        start = self.overall.of_values.given(rows[todo])[0]
+        linear, smooth = self._local(rows[todo], self.names[chunk][todo], self.overall, start)
+        rows[todo] = (linear[0] + smooth[0]) / 2
+        return rows
+
+    def _column(self, column: int) -> ColumnRegressions:
+        members = np.flatnonzero(self._table.known[:, column])[: _COLUMN_ENTRIES // self.Y.shape[1]]
+        return ColumnRegressions(self._table, members, column, self.folds[members], FOLDS)
+
+    def _local(
+        self, Y: Array, own: Indices, gaussians: Gaussians, start: Array
+    ) -> tuple[Array, Array]:
+        """The two GPs' means and deviations. Where neighbours lack a column, `start` stands."""
+        gaussian, near = gaussians.of_values, self._search.nearest(Y, own, _LINEAR_NEIGHBORS)
+        linear, smooth, pulled = start.copy(), start.copy(), gaussian.pulls(start[0])
+        linear_fills(Y, pulled, near, self._table, gaussian, gaussians.pulls, linear)
+        smooth_fills(Y, near[:, :_SMOOTH_NEIGHBORS].copy(), self._table, smooth)
+        return linear, smooth
+
+    def answer(self, Y: Array, own: Indices, gaussians: Gaussians) -> Answers:
+        """Every regression's answer for the gaps of rows that each have some."""
+        gaps = np.isnan(Y)
+        overall, surprise = gaussians.of_values.given(Y)
+        ranked = self._scores.moments(gaussians.of_scores.given(self._scores.of(Y))[0])
+        linear, smooth = self._local(Y, own, gaussians, overall)
+        pattern_stds = overall[1][gaps]
+        overall[1] *= surprise[:, None]
+        answers = [overall, ranked, linear, smooth]
+        if self._columns:
+            guesses, found = (linear + smooth) / 2, np.zeros((2, 2, *Y.shape))
+            for d in np.flatnonzero(gaps.any(axis=0)):
+                asked = np.flatnonzero(gaps[:, d])
+                found[..., asked, d] = self._columns[d].predict(guesses, asked, gaussians.without)
+            answers.extend(found)
+        means, stds = np.stack([answer[:, gaps] for answer in answers], axis=-1)
+        return Answers(np.nonzero(gaps)[1], means, stds, pattern_stds)
+
+    def departures(self, Y: Array, own: Indices, n: int) -> Array:
+        """For each row, n joint errors of its gaps, at mean 0 and variance 1: rows × n × columns.
+
+        Each is the Gaussian's error on one of the row's neighbours, were that to have the same
+        gaps. Where the neighbour lacks a value itself, a draw from the Gaussian stands in.
+        """
+        near = self._search.nearest(Y, own, max(n, _LINEAR_NEIGHBORS))
+        gaussian, k = self.overall.of_values, near.shape[1]
+        draws, found = gaussian.random_pulls(k), np.zeros((len(Y), n, Y.shape[1]))
+        centre = gaussian.pulls(gaussian.mean[None])
+        for row, others, out in zip(Y, near, found, strict=True):
+            gaps = np.flatnonzero(np.isnan(row))
+            pulls = np.vstack([self.overall.pulls[others] - centre, draws])
+            real, drawn = np.split(gap_errors(gaussian, pulls, gaps)[0].T, 2)
+            errors = np.where(self._table.known[np.ix_(others, gaps)], real, drawn)
+            errors -= errors.mean(axis=0)
+            out[:, gaps] = errors[np.arange(n) * k // n] / (errors.std(axis=0) + 1e-9)
+        return found

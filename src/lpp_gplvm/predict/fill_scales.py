@@ -1,0 +1,108 @@
+"""The two scales on which gaps are filled: standard values, and normal scores."""
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from lpp_gplvm.gp.arrays import Array, Mask
+from lpp_gplvm.gp.compiled import compiled
+
+_TAIL = 0.02
+_FENCE = 2.5001  # Widths from the middle; a count is never exactly on it.
+_BEND = 0.5
+_LEVELS = np.r_[0.0, ndtr(np.linspace(-3, 3, 31)), 1.0]
+_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(9)
+
+
+def _quantiles(ordered: Array, levels: Array) -> Array:
+    """Observed values at `levels` of each sorted column, rounding towards the median."""
+    last = (~np.isnan(ordered)).sum(axis=0) - 1
+    places = levels[:, None] * last
+    inward = np.where(levels[:, None] < 0.5, np.ceil(places), np.floor(places))
+    return np.take_along_axis(ordered, inward.astype(np.intp), axis=0)
+
+
+class Standard:
+    """Columns at mean 0 and variance 1, with far outliers on a logarithmic scale.
+
+    A value is far if it lies beyond the column's central 96% by twice that range's width. The
+    scale can be undone, so an outlier keeps its value.
+    """
+
+    def __init__(self, rows: Array) -> None:
+        ends = _quantiles(np.sort(rows, axis=0), np.array([0, _TAIL, 1 - _TAIL, 1]))
+        least, low, high, most = ends
+        self._middle, self._width = (low + high) / 2, np.where(high > low, high - low, most - least)
+        inside = np.clip((rows - self._middle) / self._width, -_FENCE, _FENCE)
+        self._mean, self._spread = np.nanmean(inside, axis=0), np.nanstd(inside, axis=0)
+
+    def strays(self, rows: Array) -> Mask:
+        """The far values that no other far value in their row bears out."""
+        far = np.abs(rows - self._middle) > _FENCE * self._width
+        return np.asarray(far & (far.sum(axis=1, keepdims=True) == 1))
+
+    def of(self, rows: Array) -> Array:
+        """Rounded, so that the columns' units cannot decide a tie."""
+        offsets = (rows - self._middle) / self._width
+        inside = np.clip(offsets, -_FENCE, _FENCE)
+        bent = inside + _BEND * np.arcsinh((offsets - inside) / _BEND)
+        return np.asarray(np.rint((bent - self._mean) / self._spread * 2**20) / 2**20)
+
+    def undo(self, values: Array) -> Array:
+        bent = values * self._spread + self._mean
+        inside = np.clip(bent, -_FENCE, _FENCE)
+        beyond = _BEND * np.sinh(np.clip((bent - inside) / _BEND, -100, 100))
+        return np.asarray((inside + beyond) * self._width + self._middle)
+
+
+@compiled
+def _interpolate(x: float, xs: Array, ys: Array) -> float:
+    above = int(np.searchsorted(xs, x))
+    if above == 0 or above == len(xs):
+        return float(ys[min(above, len(xs) - 1)])
+    share = (x - xs[above - 1]) / (xs[above] - xs[above - 1])
+    return float(ys[above - 1] + share * (ys[above] - ys[above - 1]))
+
+
+@compiled
+def _score(rows: Array, values: Array, scores: Array) -> None:
+    for row in rows:
+        for d in range(len(row)):
+            if not np.isnan(row[d]):
+                row[d] = _interpolate(row[d], values[d], scores[d])
+
+
+@compiled
+def _moments(means: Array, stds: Array, values: Array, scores: Array) -> None:
+    for i in range(len(means)):
+        for d in range(means.shape[1]):
+            if stds[i, d] > 0:
+                first = second = 0.0
+                for q in range(len(_NODES)):
+                    value = _interpolate(means[i, d] + stds[i, d] * _NODES[q], scores[d], values[d])
+                    first += _WEIGHTS[q] / np.sqrt(2 * np.pi) * value
+                    second += _WEIGHTS[q] / np.sqrt(2 * np.pi) * value**2
+                means[i, d], stds[i, d] = first, np.sqrt(max(second - first**2, 0.0))
+
+
+class Scores:
+    """Each value as the normal quantile of its mid-rank, at unit variance in each column."""
+
+    def __init__(self, rows: Array) -> None:
+        ordered = np.sort(rows, axis=0)
+        self._values = np.ascontiguousarray(_quantiles(ordered, _LEVELS).T)
+        self._scores = np.empty(self._values.shape)
+        for d, (column, knots) in enumerate(zip(ordered.T, self._values, strict=True)):
+            ranks = np.searchsorted(column, knots) + np.searchsorted(column, knots, side="right")
+            self._scores[d] = ndtri(ranks / (2 * np.searchsorted(column, np.inf)))
+        spread = np.nanstd(self.of(rows), axis=0)
+        self._scores /= np.where(spread > 1e-9, spread, 1.0)[:, None]
+
+    def of(self, rows: Array) -> Array:
+        _score(scored := rows.copy(), self._values, self._scores)
+        return scored
+
+    def moments(self, normals: Array) -> Array:
+        """The values' means and deviations from those of their scores, at the gaps."""
+        means, stds = found = normals.copy()
+        _moments(means, stds, self._values, self._scores)
+        return found

@@ -1,0 +1,81 @@
+"""Trials: observed entries are hidden, as the table's own gaps fall, and filled again."""
+
+import numpy as np
+
+from lpp_gplvm.gp.arrays import Array, Indices, Mask
+from lpp_gplvm.gp.threads import in_parallel
+from lpp_gplvm.predict.fill_blend import Answers
+from lpp_gplvm.predict.fill_regressions import FOLDS, Regressions, chunks
+
+# Each pass over a row tests an equal share of its entries, and hides this share of the others.
+_PASSES = (0.0, 0.0, 0.0, 0.0, 0.3, 0.75)
+_ROWS = 1500
+_FEWEST_ROWS = 40
+_ENTRIES = 100_000
+_LINK_ROWS = 5000
+_LINK_PRIOR = 10
+_LINKED = 0.4
+
+
+def _linked(seeds: Mask, gaps: Mask, thresholds: Array) -> Mask:
+    """The entries whose columns go missing along with those of a row's `seeds`.
+
+    Column k is linked to j by (P(k | j) − P(k | not j))/(1 − P(k | not j)), where P is the chance
+    of a gap: 0 for independent gaps, and 1 if a gap in j always comes with one in k.
+    """
+    some, linked = np.flatnonzero(gaps.sum(axis=0) > _LINKED * _LINK_PRIOR), seeds.copy()
+    marks = gaps[:, some].astype(np.float32)
+    counts = marks.sum(axis=0)
+    for j, column in enumerate(some):
+        together = marks[:, j] @ marks
+        otherwise = (counts - together) / (len(gaps) - counts[j] + 1)
+        links = (together - counts[j] * otherwise) / (counts[j] * (1 - otherwise) + _LINK_PRIOR)
+        rows, strong = np.flatnonzero(seeds[:, column]), np.flatnonzero(links > _LINKED)
+        linked[np.ix_(rows, some[strong])] |= links[strong] > thresholds[rows, None]
+    return linked
+
+
+def _hidden(testable: Mask, gaps: Mask) -> tuple[Mask, Mask]:
+    """For every pass over the rows, the entries to test, and all those to hide."""
+    random, P, shares = np.random.default_rng(0), len(_PASSES), 1 - gaps.mean(axis=0)
+    # Mostly missing columns have few trials, so theirs get a pass in which the rest stays whole.
+    passes = np.where(shares < np.median(shares) / 2, P, random.integers(P, size=testable.shape))
+    tested = (passes == np.arange(P + 1)[:, None, None]) & testable
+    others = random.random(tested.shape) < np.r_[_PASSES, 0.0][:, None, None]
+    tested, others = np.concatenate(tested), np.concatenate(others)
+    return tested, others | _linked(tested, gaps, random.uniform(_LINKED, 0.8, len(tested)))
+
+
+def _answers(
+    model: Regressions, fold: int, members: Indices, tested: Mask, hidden: Mask
+) -> Answers:
+    gaussians, Y = model.without(fold), np.where(hidden, np.nan, model.Y[members])
+
+    def answer(chunk: slice) -> Answers:
+        answers = model.answer(Y[chunk], model.names[members[chunk]], gaussians)
+        kept = tested[chunk][np.isnan(Y[chunk])]
+        return Answers._make(part[kept] for part in answers)
+
+    return Answers.joined([answer(chunk) for chunk in chunks(Y)])
+
+
+def trials(model: Regressions) -> tuple[Answers, Array]:
+    """The answers for hidden entries, by regressions that never saw their rows, and the truth."""
+    N, D = model.Y.shape
+    count = int(np.clip(_ENTRIES // D, _FEWEST_ROWS, _ROWS))
+    # Each fold needs Gaussians of its own, so wide tables use few.
+    used = np.ceil(FOLDS * count / min(N, _ROWS))
+    rows = model.preferred[model.folds[model.preferred] < used][:count]
+    tested, hidden = _hidden(
+        ~np.isnan(model.Y[rows]) & ~model.strays[rows], np.isnan(model.Y[:_LINK_ROWS])
+    )
+    members = np.resize(rows, len(tested))
+    folds = np.where(tested.any(axis=1), model.folds[members], -1)
+
+    def run(fold: int) -> tuple[Answers, Array]:
+        own = folds == fold
+        answers = _answers(model, fold, members[own], tested[own], hidden[own])
+        return answers, model.Y[members[own]][tested[own]]
+
+    answers, truth = zip(*in_parallel(run, np.unique(folds[folds >= 0]).tolist()), strict=True)
+    return Answers.joined(answers), np.concatenate(truth)
