@@ -178,9 +178,8 @@ class White(Scalable):
 
     Parameters
     ----------
-    variance : float, default=1.0
-    fixed : str or tuple of str, default=()
-        The hyperparameters that are not learned.
+    variance, fixed
+        As for `Constant`.
     """
 
     variance: float = 1.0
