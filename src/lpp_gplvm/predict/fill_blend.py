@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import ndtri, stdtrit
 
 from lpp_gplvm.gp.arrays import Array, Indices, row_dots
 
-_MEAN_PRIOR = 20.0
-_SPREAD_PRIOR = 2.0
-_QUANTILE_PRIOR = 15.0
+_MEAN_PRIOR = 40.0
+_SPREAD_PRIOR = 5.0
+_QUANTILE_PRIOR = 40.0
 _SWEEPS = 60
-_Z90 = 1.6448536269514722
 
 
 class Answers(NamedTuple):
@@ -80,9 +80,9 @@ def _coverage_factors(ratios: Array, columns: Indices, D: int) -> Array:
     rank = np.minimum(np.rint(0.9 * (counts + 1)).astype(np.intp), counts) - 1
     own = ordered[np.cumsum(counts) - counts + rank]
     overall = np.quantile(ratios, 0.9)
-    return np.asarray(
-        (counts * own + _QUANTILE_PRIOR * overall) / (counts + _QUANTILE_PRIOR) / _Z90
-    )
+    quantiles = (counts * own + _QUANTILE_PRIOR * overall) / (counts + _QUANTILE_PRIOR)
+    # Few trials flatter the weights that they chose, and widen the bars as for Student's t.
+    return np.asarray(quantiles * stdtrit(1 + counts / 2, 0.95) / ndtri(0.95) ** 2)
 
 
 def _spreads(answers: Answers) -> Array:

@@ -3,12 +3,15 @@
 scikit-learn's cost a millisecond a tree before any work, and cannot leave a fold out of a tree.
 """
 
+from itertools import combinations
+
 import numpy as np
 
 from lpp_gplvm.gp.arrays import Array, Indices
 from lpp_gplvm.gp.compiled import compiled
 
-_TREES = 40
+_TREES = 50
+_OMITTED = 2
 _LEAF = 4
 _LEAF_MARK = -1
 _DRAWS = np.random.default_rng(0).random(20_011)
@@ -80,21 +83,21 @@ def _descend(nodes: Array, roots: Indices, X: Array, out: Array) -> None:
 
 
 class Forest:
-    """Trees that predict y from X, each grown without one fold of the rows."""
+    """Trees that predict y from X, each grown without two folds of the rows."""
 
     def __init__(self, X: Array, y: Array, folds: Indices, n_folds: int) -> None:
         inputs, y = np.ascontiguousarray(X.T, np.float32), y.astype(np.float32)
         nodes = np.empty((_TREES * (2 * len(y) + 1), 3), np.float32)
-        roots = [0]
-        for tree in range(_TREES):
-            members = np.flatnonzero(folds != tree % n_folds)
+        roots, choices = [0], list(combinations(range(n_folds), _OMITTED))
+        self._omitted = np.array([choices[tree % len(choices)] for tree in range(_TREES)])
+        for omitted in self._omitted:
+            members = np.flatnonzero((folds[:, None] != omitted).all(axis=1))
             roots.append(_grow(inputs, y, members, _DRAWS, nodes, roots[-1]))
         self._nodes, self._roots = nodes[: roots[-1]].copy(), np.array(roots[:-1])
-        self._n_folds = n_folds
 
     def predict(self, X: Array, without: int | None) -> tuple[Array, Array]:
         """The mean and deviation in each row's leaves, of all trees or those `without` a fold."""
-        roots = self._roots if without is None else self._roots[without :: self._n_folds].copy()
+        roots = self._roots if without is None else self._roots[(self._omitted == without).any(1)]
         _descend(
             self._nodes, roots, np.ascontiguousarray(X, np.float32), out := np.zeros((2, len(X)))
         )

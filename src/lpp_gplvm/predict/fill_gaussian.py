@@ -13,6 +13,7 @@ from lpp_gplvm.gp.compiled import compiled
 from lpp_gplvm.gp.linear import principal_axes
 
 _BLOCK = 600
+_BLOCK_GAPS = 60
 _WIDE_BLOCK = 128
 _STEPS = 2
 _HIDDEN = 0.1
@@ -23,7 +24,8 @@ _FREEDOM = 4.0
 
 def related_blocks(rows: Array) -> list[Indices]:
     """The columns in groups that go together, few enough in each for a dense covariance."""
-    if rows.shape[1] <= _BLOCK:
+    # A row costs the cube of its gaps in a block.
+    if rows.shape[1] <= _BLOCK and np.isnan(rows).sum() <= _BLOCK_GAPS * len(rows):
         return [np.arange(rows.shape[1])]
     # Ranks, because neither a column's units nor its outliers should count.
     ranks = rankdata(rows, axis=0, nan_policy="omit")
@@ -98,19 +100,15 @@ def _gap_covariance(precision: Array, gaps: Indices, start: int) -> Array:
 @compiled
 def _expect(rows: Array, precision: Array, stds: Array, scatter: Array, misfits: Array) -> None:
     """Fill centred rows by yₘ = −Pₘₘ⁻¹Pₘₒyₒ. Add Pₘₘ⁻¹ to `scatter`, and yᵀPy to `misfits`."""
-    D = rows.shape[1]
-    pull = np.empty(D)
+    zeroed = np.where(np.isnan(rows), 0.0, rows)
+    pulls = np.dot(zeroed, precision)
     for i in range(len(rows)):
-        row = rows[i]
-        gaps = np.flatnonzero(np.isnan(row))
-        for d in gaps:
-            row[d] = 0.0
-        for j in range(D):
-            total = 0.0
-            for k in range(D):
-                total += precision[j, k] * row[k]
-            pull[j] = total
-            misfits[i] += total * row[j]
+        row, pull, gaps = rows[i], pulls[i], np.flatnonzero(np.isnan(rows[i]))
+        for j in range(len(row)):
+            row[j] = zeroed[i, j]
+            misfits[i] += row[j] * pull[j]
+        if len(gaps) == 0:
+            continue
         covariance = _gap_covariance(precision, gaps, 0)
         for a, d in enumerate(gaps):
             for b, e in enumerate(gaps):

@@ -21,19 +21,31 @@ def _quantiles(ordered: Array, levels: Array) -> Array:
     return np.take_along_axis(ordered, inward.astype(np.intp), axis=0)
 
 
+def _bent(offsets: Array) -> Array:
+    inside = np.clip(offsets, -_FENCE, _FENCE)
+    return np.asarray(inside + _BEND * np.arcsinh((offsets - inside) / _BEND))
+
+
 class Standard:
     """Columns at mean 0 and variance 1, with far outliers on a logarithmic scale.
 
-    A value is far if it lies beyond the column's central 96% by twice that range's width. The
-    scale can be undone, so an outlier keeps its value.
+    A column's bulk spans the central 96% of its values and of its distinct values, so that a pile
+    of zeros does not shrink it. A value is far if it lies twice that width beyond. The scale can be
+    undone, so an outlier keeps its value.
     """
 
     def __init__(self, rows: Array) -> None:
-        ends = _quantiles(np.sort(rows, axis=0), np.array([0, _TAIL, 1 - _TAIL, 1]))
-        least, low, high, most = ends
+        ordered, levels = np.sort(rows, axis=0), np.array([0, _TAIL, 1 - _TAIL, 1])
+        least, low, high, most = _quantiles(ordered, levels)
+        ordered[1:][ordered[1:] == ordered[:-1]] = np.nan
+        distinct = _quantiles(np.sort(ordered, axis=0), levels)
+        low, high = np.minimum(low, distinct[1]), np.maximum(high, distinct[2])
         self._middle, self._width = (low + high) / 2, np.where(high > low, high - low, most - least)
         inside = np.clip((rows - self._middle) / self._width, -_FENCE, _FENCE)
         self._mean, self._spread = np.nanmean(inside, axis=0), np.nanstd(inside, axis=0)
+        # Past every value seen, the scale is straight again, lest an error grow exponentially.
+        ends = (np.array([least, most]) - self._middle) / self._width
+        self._ends = np.minimum(ends[0], -_FENCE), np.maximum(ends[1], _FENCE)
 
     def strays(self, rows: Array) -> Mask:
         """The far values that no other far value in their row bears out."""
@@ -42,16 +54,14 @@ class Standard:
 
     def of(self, rows: Array) -> Array:
         """Rounded, so that the columns' units cannot decide a tie."""
-        offsets = (rows - self._middle) / self._width
-        inside = np.clip(offsets, -_FENCE, _FENCE)
-        bent = inside + _BEND * np.arcsinh((offsets - inside) / _BEND)
+        bent = _bent((rows - self._middle) / self._width)
         return np.asarray(np.rint((bent - self._mean) / self._spread * 2**20) / 2**20)
 
     def undo(self, values: Array) -> Array:
         bent = values * self._spread + self._mean
-        inside = np.clip(bent, -_FENCE, _FENCE)
-        beyond = _BEND * np.sinh(np.clip((bent - inside) / _BEND, -100, 100))
-        return np.asarray((inside + beyond) * self._width + self._middle)
+        inside, seen = np.clip(bent, -_FENCE, _FENCE), np.clip(bent, *map(_bent, self._ends))
+        offsets = inside + _BEND * np.sinh((seen - inside) / _BEND) + bent - seen
+        return np.asarray(offsets * self._width + self._middle)
 
 
 @compiled

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lpp_gplvm.gp.arrays import Array, Indices, Mask
+from lpp_gplvm.gp.arrays import Array, Indices, Mask, blocks
 from lpp_gplvm.gp.threads import in_parallel
 from lpp_gplvm.predict.fill_blend import Answers
 from lpp_gplvm.predict.fill_regressions import FOLDS, Regressions, chunks
@@ -26,12 +26,13 @@ def _linked(seeds: Mask, gaps: Mask, thresholds: Array) -> Mask:
     some, linked = np.flatnonzero(gaps.sum(axis=0) > _LINKED * _LINK_PRIOR), seeds.copy()
     marks = gaps[:, some].astype(np.float32)
     counts = marks.sum(axis=0)
-    for j, column in enumerate(some):
-        together = marks[:, j] @ marks
-        otherwise = (counts - together) / (len(gaps) - counts[j] + 1)
-        links = (together - counts[j] * otherwise) / (counts[j] * (1 - otherwise) + _LINK_PRIOR)
-        rows, strong = np.flatnonzero(seeds[:, column]), np.flatnonzero(links > _LINKED)
-        linked[np.ix_(rows, some[strong])] |= links[strong] > thresholds[rows, None]
+    for block in blocks(len(some), 256):
+        together, own = marks[:, block].T @ marks, counts[block, None]
+        otherwise = (counts - together) / (len(gaps) - own + 1)
+        links = (together - own * otherwise) / (own * (1 - otherwise) + _LINK_PRIOR)
+        for column, link in zip(some[block], links, strict=True):
+            rows, strong = np.flatnonzero(seeds[:, column]), np.flatnonzero(link > _LINKED)
+            linked[np.ix_(rows, some[strong])] |= link[strong] > thresholds[rows, None]
     return linked
 
 
