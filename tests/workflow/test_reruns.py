@@ -49,6 +49,7 @@ def test_comments_docs_and_mirrors_rerun_nothing(finished, edited):
     ("name", "expected"),
     [
         ("plots/style.py", {"figures/own/maps-wine"}),
+        ("evaluation/tables/typeset.py", {"tables/own/summary", "figures/own/maps-wine"}),
         ("gp/solvers/exact.py", fit("lpp_gplvm") | SUMMARIES | MAPS),
     ],
 )

@@ -148,6 +148,10 @@ def sweep_title(wildcards):
     return sweep and (sweep.title or sweep.parameter)
 
 
+def is_categorical(wildcards):
+    return getattr(EXPERIMENTS[wildcards.experiment].sweep, "categorical", False)
+
+
 # Input files
 
 
@@ -205,14 +209,20 @@ def shaded(wildcards):
 
 
 def paged(wildcards):
-    return FITS.pages[wildcards.experiment, wildcards.dataset]
+    return [FITS.pages[wildcards.experiment, wildcards.dataset]]
 
 
-def in_run(name, fits):
-    """The path of a file in the folder of a fit's draw, or a list of those for a list of fits."""
-    if isinstance(fits, list):
-        return [in_run(name, fit) for fit in fits]
-    return f"{RUN}/{name}".format(**fits._asdict())
+def in_runs(name, fits):
+    """The path of a file in the folder of each fit's draw."""
+    return [f"{RUN}/{name}".format(**fit._asdict()) for fit in fits]
+
+
+def of_each(name, fits):
+    return lambda wildcards: in_runs(name, fits(wildcards))
+
+
+def of_first(name, fits):
+    return lambda wildcards: in_runs(name, fits(wildcards))[0]
 
 
 def draws_of(wildcards):

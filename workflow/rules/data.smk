@@ -42,7 +42,9 @@ rule read:
         image_shape=dataset_setting("image_shape"),
         reader=dataset_settings(*READER_KEYS),
         sha256=content_hash,
-        code=source_hash("data"),
+        code=lambda wildcards: source_hash(
+            "data" if DATASETS[wildcards.dataset].file else "data/*.py"
+        ),
     script:
         f"{STEPS}/read.py"
 
@@ -65,6 +67,6 @@ rule preprocess:
         **needs(reading),
     params:
         rows=dataset_settings("published", *Drawing.model_fields),
-        code=source_hash("data"),
+        code=source_hash("data/*.py", "data/tables/scaling.py"),
     script:
         f"{STEPS}/preprocess.py"

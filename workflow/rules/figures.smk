@@ -22,8 +22,6 @@ rule plot_projection:
         **png_and_pdf("projection/figure1"),
     log:
         f"{OUT}/logs/{{folder}}/projection/figure1.log",
-    benchmark:
-        f"{OUT}/benchmarks/{{folder}}/projection/figure1.tsv"
     group:
         "figures"
     conda:
@@ -49,8 +47,6 @@ use rule plot_projection as plot_regression with:
         **png_and_pdf("regression/{use}"),
     log:
         f"{OUT}/logs/{{folder}}/regression/{{use}}.log",
-    benchmark:
-        f"{OUT}/benchmarks/{{folder}}/regression/{{use}}.tsv"
     wildcard_constraints:
         use="single|panel|learned",
     params:
@@ -68,8 +64,6 @@ use rule plot_projection as plot_likelihood with:
         **png_and_pdf("regression/likelihood"),
     log:
         f"{OUT}/logs/{{folder}}/regression/likelihood.log",
-    benchmark:
-        f"{OUT}/benchmarks/{{folder}}/regression/likelihood.tsv"
     params:
         function="lpp_gplvm.plots.regression:likelihood",
         heading="GP regression",
@@ -83,18 +77,14 @@ use rule plot_projection as plot_scores with:
         **png_and_pdf("{experiment}/{kind}"),
     log:
         f"{OUT}/logs/{{folder}}/{{experiment}}/{{kind}}.log",
-    benchmark:
-        f"{OUT}/benchmarks/{{folder}}/{{experiment}}/{{kind}}.tsv"
     wildcard_constraints:
         kind=one_of(SCORE_FIGURES),
     params:
-        function=lambda wildcards: f"lpp_gplvm.plots.{SCORE_FIGURES[wildcards.kind]}:{wildcards.kind}",
+        function=lambda wildcards: f"lpp_gplvm.plots.{SCORE_FIGURES[wildcards.kind]}",
         heading=heading,
         measures=experiment_setting("measures"),
         axis=sweep_title,
-        categorical=lambda wildcards: getattr(
-            EXPERIMENTS[wildcards.experiment].sweep, "categorical", False
-        ),
+        categorical=is_categorical,
         methods=method_titles,
         colors=method_colors,
         datasets=dataset_titles,
@@ -109,8 +99,6 @@ use rule plot_projection as plot_maps with:
         **png_and_pdf("{experiment}/maps-{dataset}"),
     log:
         f"{OUT}/logs/{{folder}}/{{experiment}}/maps-{{dataset}}.log",
-    benchmark:
-        f"{OUT}/benchmarks/{{folder}}/{{experiment}}/maps-{{dataset}}.tsv"
     params:
         function="lpp_gplvm.plots.layouts:side_by_side",
         heading=heading,
@@ -126,8 +114,6 @@ use rule plot_projection as plot_gallery with:
         **png_and_pdf("{experiment}/gallery"),
     log:
         f"{OUT}/logs/{{folder}}/{{experiment}}/gallery.log",
-    benchmark:
-        f"{OUT}/benchmarks/{{folder}}/{{experiment}}/gallery.tsv"
     params:
         function="lpp_gplvm.plots.layouts:gallery",
         heading=heading,
@@ -143,8 +129,6 @@ use rule plot_projection as plot_convergence with:
         **png_and_pdf("{experiment}/convergence"),
     log:
         f"{OUT}/logs/{{folder}}/{{experiment}}/convergence.log",
-    benchmark:
-        f"{OUT}/benchmarks/{{folder}}/{{experiment}}/convergence.tsv"
     params:
         function="lpp_gplvm.plots.layouts:convergence",
         heading=heading,
@@ -160,8 +144,6 @@ use rule plot_projection as plot_manifold with:
         **png_and_pdf("{experiment}/manifold-{dataset}"),
     log:
         f"{OUT}/logs/{{folder}}/{{experiment}}/manifold-{{dataset}}.log",
-    benchmark:
-        f"{OUT}/benchmarks/{{folder}}/{{experiment}}/manifold-{{dataset}}.tsv"
     params:
         function="lpp_gplvm.plots.layouts:manifold",
         heading=heading,
@@ -177,8 +159,6 @@ use rule plot_projection as plot_differences with:
         **png_and_pdf("{claim}/differences"),
     log:
         f"{OUT}/logs/{{folder}}/{{claim}}/differences.log",
-    benchmark:
-        f"{OUT}/benchmarks/{{folder}}/{{claim}}/differences.tsv"
     params:
         function="lpp_gplvm.plots.intervals:differences",
         heading=lambda wildcards: CLAIM_TITLES[wildcards.claim],
@@ -189,8 +169,8 @@ use rule plot_projection as plot_differences with:
 rule page:
     """The interactive map of one data set."""
     input:
-        split=lambda wildcards: in_run("split.npz", paged(wildcards)),
-        model=lambda wildcards: in_run("{method}/model.npz", paged(wildcards)),
+        split=of_first("split.npz", paged),
+        model=of_first("{method}/model.npz", paged),
     output:
         page=reported(
             f"{OUT}/pages/{{experiment}}/{{dataset}}/map.html",
@@ -199,14 +179,12 @@ rule page:
         ),
     log:
         f"{OUT}/logs/page/{{experiment}}/{{dataset}}.log",
-    benchmark:
-        f"{OUT}/benchmarks/page/{{experiment}}/{{dataset}}.tsv"
     group:
         "figures"
     conda:
         ENVIRONMENT
     resources:
-        **needs(lambda wildcards: fitting(paged(wildcards))),
+        **needs(lambda wildcards: fitting(*paged(wildcards))),
     params:
         heading=heading,
         title=dataset_title,

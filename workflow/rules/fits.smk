@@ -47,10 +47,10 @@ for batch, fits in FITS.batches():
         name:
             f"train_{batch}"
         input:
-            splits=in_run("split.npz", fits),
+            splits=in_runs("split.npz", fits),
         output:
-            maps=in_run("{method}/map.npz", fits),
-            models=in_run("{method}/model.npz", fits * METHODS[variant].is_saved),
+            maps=in_runs("{method}/map.npz", fits),
+            models=in_runs("{method}/model.npz", fits if METHODS[variant].is_saved else []),
         log:
             f"{OUT}/logs/train/{batch}.log",
         benchmark:
@@ -72,11 +72,11 @@ for batch, fits in FITS.batches():
 
 
 rule evaluate:
-    """Score an experiment's fits of one data set and seed, beside the baselines that need no map."""
+    """Score an experiment's fits of one data set and seed, and their baselines."""
     input:
-        splits=lambda wildcards: in_run("split.npz", scored(wildcards)),
-        maps=lambda wildcards: in_run("{method}/map.npz", scored(wildcards)),
-        models=lambda wildcards: in_run("{method}/model.npz", queried(wildcards)),
+        splits=of_each("split.npz", scored),
+        maps=of_each("{method}/map.npz", scored),
+        models=of_each("{method}/model.npz", queried),
     output:
         scores=f"{OUT}/scores/{{experiment}}/{{dataset}}/seed{{seed}}.json",
     log:
@@ -94,6 +94,6 @@ rule evaluate:
         gaps=experiment_setting("gaps"),
         scoring=SETTINGS.scoring.model_dump(),
         runs=lambda wildcards: list(map(described, scored_runs(wildcards))),
-        code=source_hash("evaluation"),
+        code=source_hash("evaluation/*.py", "evaluation/trials"),
     script:
         f"{STEPS}/evaluate.py"

@@ -32,8 +32,6 @@ rule check:
         table=f"{OUT}/check.csv",
     log:
         f"{OUT}/logs/check.log",
-    benchmark:
-        f"{OUT}/benchmarks/check.tsv"
     localrule: True
     conda:
         ENVIRONMENT

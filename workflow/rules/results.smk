@@ -27,9 +27,9 @@ rule gather:
 rule layouts:
     """The first seed's maps, with their uncertainty and convergence."""
     input:
-        split=lambda wildcards: in_run("split.npz", pictured(wildcards)[0]),
-        maps=lambda wildcards: in_run("{method}/map.npz", pictured(wildcards)),
-        models=lambda wildcards: in_run("{method}/model.npz", shaded(wildcards)),
+        split=of_first("split.npz", pictured),
+        maps=of_each("{method}/map.npz", pictured),
+        models=of_each("{method}/model.npz", shaded),
     output:
         maps=f"{OUT}/tables/{{experiment}}/maps-{{dataset}}.csv",
         shading=f"{OUT}/tables/{{experiment}}/shading-{{dataset}}.csv",
@@ -54,8 +54,8 @@ rule layouts:
 rule decode:
     """Images decoded on a grid over the first method's map."""
     input:
-        split=lambda wildcards: in_run("split.npz", pictured(wildcards)[0]),
-        model=lambda wildcards: in_run("{method}/model.npz", pictured(wildcards)[0]),
+        split=of_first("split.npz", pictured),
+        model=of_first("{method}/model.npz", pictured),
     output:
         grid=f"{OUT}/tables/{{experiment}}/decoded-{{dataset}}.npz",
     log:
@@ -83,8 +83,6 @@ rule regress:
         surface=f"{OUT}/tables/regression/surface.csv",
     log:
         f"{OUT}/logs/regress.log",
-    benchmark:
-        f"{OUT}/benchmarks/regress.tsv"
     group:
         "tables"
     conda:
@@ -95,28 +93,17 @@ rule regress:
         function="lpp_gplvm.evaluation.regression:regression_tables",
         single=SETTINGS.regression.single,
         panel=SETTINGS.regression.panel,
-        code=source_hash("evaluation/regression.py", *MODELS),
+        code=source_hash("evaluation/*.py", *MODELS),
     script:
         f"{STEPS}/example.py"
 
 
-rule project:
-    """The data and directions of the paper's Figure 1."""
+# The data and directions of the paper's Figure 1.
+use rule regress as project with:
     output:
         points=f"{OUT}/tables/projection/points.csv",
         directions=f"{OUT}/tables/projection/directions.csv",
     log:
         f"{OUT}/logs/project.log",
-    benchmark:
-        f"{OUT}/benchmarks/project.tsv"
-    group:
-        "tables"
-    conda:
-        ENVIRONMENT
-    resources:
-        **needs(),
     params:
         function="lpp_gplvm.evaluation.projection:projection_tables",
-        code=source_hash("evaluation/projection.py", *MODELS),
-    script:
-        f"{STEPS}/example.py"

@@ -9,8 +9,6 @@ rule tabulate_parameters:
         **csv_tex_and_html("regression/parameters"),
     log:
         f"{OUT}/logs/tables/regression/parameters.log",
-    benchmark:
-        f"{OUT}/benchmarks/tables/regression/parameters.tsv"
     group:
         "tables"
     conda:
@@ -25,42 +23,24 @@ rule tabulate_parameters:
         f"{STEPS}/table.py"
 
 
-# An experiment's scores over seeds.
-use rule tabulate_parameters as tabulate_summary with:
+# An experiment's scores over seeds, or their leads over the method that `against` names.
+use rule tabulate_parameters as tabulate_scores with:
     input:
         scores=f"{OUT}/tables/{{experiment}}/scores.csv",
     output:
-        **csv_tex_and_html("{experiment}/summary"),
+        **csv_tex_and_html("{experiment}/{kind}"),
     log:
-        f"{OUT}/logs/tables/{{experiment}}/summary.log",
-    benchmark:
-        f"{OUT}/benchmarks/tables/{{experiment}}/summary.tsv"
+        f"{OUT}/logs/tables/{{experiment}}/{{kind}}.log",
+    wildcard_constraints:
+        kind="summary|leads",
     params:
-        function="lpp_gplvm.evaluation.tables.summary:summary",
+        function="lpp_gplvm.evaluation.tables.{kind}:{kind}",
         heading=heading,
         measures=experiment_setting("measures"),
+        against=experiment_setting("against"),
         axis=sweep_title,
         methods=method_titles,
         datasets=dataset_titles,
-        development=lambda wildcards: development(dataset_titles(wildcards)),
-
-
-# Mean differences from one method, over an experiment's data sets.
-use rule tabulate_parameters as tabulate_leads with:
-    input:
-        scores=f"{OUT}/tables/{{experiment}}/scores.csv",
-    output:
-        **csv_tex_and_html("{experiment}/leads"),
-    log:
-        f"{OUT}/logs/tables/{{experiment}}/leads.log",
-    benchmark:
-        f"{OUT}/benchmarks/tables/{{experiment}}/leads.tsv"
-    params:
-        function="lpp_gplvm.evaluation.tables.leads:leads",
-        heading=heading,
-        against=experiment_setting("against"),
-        measures=experiment_setting("measures"),
-        methods=method_titles,
         development=lambda wildcards: development(dataset_titles(wildcards)),
 
 
@@ -72,8 +52,6 @@ use rule tabulate_parameters as tabulate_differences with:
         **csv_tex_and_html("{claim}/differences"),
     log:
         f"{OUT}/logs/tables/{{claim}}/differences.log",
-    benchmark:
-        f"{OUT}/benchmarks/tables/{{claim}}/differences.tsv"
     params:
         function="lpp_gplvm.evaluation.tables.claims:paired",
         heading=lambda wildcards: CLAIM_TITLES[wildcards.claim],
@@ -90,8 +68,6 @@ use rule tabulate_parameters as tabulate_verdicts with:
         **csv_tex_and_html("claims/verdicts"),
     log:
         f"{OUT}/logs/tables/claims/verdicts.log",
-    benchmark:
-        f"{OUT}/benchmarks/tables/claims/verdicts.tsv"
     params:
         function="lpp_gplvm.evaluation.tables.claims:verdicts",
         heading="Verdicts on the paper's claims",
@@ -107,8 +83,6 @@ use rule tabulate_parameters as tabulate_targets with:
         **csv_tex_and_html("targets/targets"),
     log:
         f"{OUT}/logs/tables/targets/targets.log",
-    benchmark:
-        f"{OUT}/benchmarks/tables/targets/targets.tsv"
     params:
         function="lpp_gplvm.evaluation.tables.targets:targets",
         heading="Quality targets",

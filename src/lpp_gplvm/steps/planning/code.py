@@ -20,7 +20,8 @@ _version = cache(version)
 @cache
 def source_hash(*parts: str, libraries: tuple[str, ...] = ()) -> str:
     """A hash of this package's folders or files, and of the libraries' versions."""
-    paths = [path for part in parts for path in (PACKAGE / part, *(PACKAGE / part).rglob("*"))]
+    tops = [top for part in parts for top in PACKAGE.glob(part)]
+    paths = [path for top in tops for path in (top, *top.rglob("*"))]
     return _digest(paths, *map(_version, _NUMERICAL + libraries))
 
 

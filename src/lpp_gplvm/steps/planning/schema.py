@@ -91,10 +91,10 @@ Rows = Annotated[int, Field(ge=5)]
 Seeds = Annotated[
     list[NonNegativeInt], BeforeValidator(_listed), AfterValidator(_distinct), Field(min_length=1)
 ]
-# The figures of an experiment's scores, each with the module of `plots` that draws it.
+# The figures of an experiment's scores, each with the function in `plots` that draws it.
 SCORE_FIGURES = {
-    **dict.fromkeys(("accuracy", "recall", "sweep", "coverage"), "curves"),
-    **{"dots": "intervals", "calibration": "calibration"},
+    **{name: f"curves:{name}" for name in ("accuracy", "recall", "sweep", "coverage")},
+    **{"dots": "intervals:dots", "calibration": "calibration:calibration"},
 }
 _MAP_FIGURES = ("maps", "gallery", "convergence", "manifold")
 
