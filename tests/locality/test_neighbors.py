@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from lpp_gplvm.locality import graph, starts
-from lpp_gplvm.locality.neighbors import EXACT_UP_TO, graph_neighbors, nearest_neighbors
+from lpp_gplvm.locality.neighbors import EXACT_UP_TO, NeighborIndex, nearest_neighbors
 
 
 @pytest.mark.parametrize("columns", [2, 30])
@@ -18,8 +18,13 @@ def test_exact_neighbors_match_sorting_all_distances(columns):
 
 def test_approximate_neighbors_find_nearly_all_true_ones():
     random = np.random.default_rng(0)
-    Y = np.tanh(random.normal(size=(2 * EXACT_UP_TO, 5)) @ random.normal(size=(5, 20)))
-    found, wanted = graph_neighbors(Y, 10).indices, nearest_neighbors(Y, 10).indices
+    Y = np.tanh(random.normal(size=(EXACT_UP_TO + 1, 5)) @ random.normal(size=(5, 20)))
+    index = NeighborIndex.build(Y)
+    found, wanted = index.neighbors(10).indices, nearest_neighbors(Y, 10).indices
+    assert index.cells is not None
+    np.testing.assert_array_equal(index.query(Y[7:8], 11).indices[0, 1:], found[7])
+    # More than its cells hold.
+    np.testing.assert_array_equal(index.query(Y[:2], 9000), nearest_neighbors(Y, 9000, Y[:2]))
     assert (found[:, :, None] == wanted[:, None, :]).any(axis=2).mean() > 0.98
     assert (found != np.arange(len(Y))[:, None]).all()
 

@@ -9,7 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier, kneighbors_graph
 from lpp_gplvm import GPLVM, LPPGPLVM, BackConstrainedGPLVM
 from lpp_gplvm.gp.kernels import Linear, Matern
 from lpp_gplvm.locality.neighbors import nearest_neighbors
-from lpp_gplvm.models.placement import PLACEMENTS
+from lpp_gplvm.predict.placement import PLACEMENTS
 
 
 @pytest.fixture(scope="module")

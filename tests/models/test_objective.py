@@ -4,15 +4,16 @@ from scipy.spatial.distance import cdist
 from scipy.stats import multivariate_normal
 
 from lpp_gplvm import GPLVM, LPPGPLVM
+from lpp_gplvm.fit.parameters import MapObjective
 from lpp_gplvm.gp.kernels import RBF, Constant, Linear, Matern, White
 from lpp_gplvm.gp.solvers.base import Process
 from lpp_gplvm.gp.solvers.exact import Exact
 from lpp_gplvm.gp.solvers.inducing import Inducing
 from lpp_gplvm.gp.solvers.lattice import Lattice
+from lpp_gplvm.locality.forces import Edges, Layout
 from lpp_gplvm.locality.graph import heat_weights
 from lpp_gplvm.locality.neighbors import nearest_neighbors
-from lpp_gplvm.locality.priors import RatioPrior, RobustPrior
-from lpp_gplvm.models.objective import MapObjective
+from lpp_gplvm.locality.priors import RatioPrior, SumOfPriors, mean_square
 
 RANDOM = np.random.default_rng(0)
 X, Y = RANDOM.normal(size=(45, 2)) * 2, RANDOM.normal(size=(45, 3))
@@ -27,7 +28,17 @@ KERNELS = [
 VARIANTS = {
     "plain": {},
     "ratio prior": {"priors": [RatioPrior(W, 3.0)]},
-    "robust prior": {"priors": [RobustPrior(W, 3.0, 0.5)], "learn": False},
+    "default prior": {
+        "priors": [
+            SumOfPriors(
+                [
+                    (30, Edges(W, np.arange(45))),
+                    (20, Layout(Y, np.random.RandomState(0))),
+                    (0.1, mean_square),
+                ]
+            )
+        ]
+    },
     "back constraints": {"basis": np.exp(-cdist(Y, Y, "sqeuclidean"))},
     "gaps": {"gaps": RANDOM.random(Y.shape) < 0.2},
 }
@@ -37,8 +48,7 @@ MODELS = [(s, k) for s in (Exact(), Inducing(np.arange(0, 45, 4))) for k in KERN
 @pytest.mark.parametrize("variant", VARIANTS)
 @pytest.mark.parametrize(("solver", "kernel"), MODELS + [(Lattice(8), k) for k in SMOOTH])
 def test_gradient_of_every_solver_kernel_and_prior(solver, kernel, variant):
-    n_outputs = -2.0 if variant == "robust prior" else None
-    objective = MapObjective(Process(X, Y, kernel, 0.3, n_outputs), solver, **VARIANTS[variant])
+    objective = MapObjective(Process(X, Y, kernel, 0.3), solver, **VARIANTS[variant])
     x = objective.pack(X)
     gradient = objective(x)[1]
     random = np.random.default_rng(1)
@@ -54,8 +64,9 @@ def test_priors_match_their_formulas():
     ratio = np.trace(np.linalg.solve(spread, centred.T @ (np.diag(degrees) - dense) @ centred))
     assert RatioPrior(W, 3.0)(X)[0] == pytest.approx(1.5 * ratio)
     assert RatioPrior(W, 3.0)(X @ [[2.0, 1.0], [0.0, 0.1]] + 5)[0] == pytest.approx(1.5 * ratio)
-    robust = 3.0 * np.sum(dense * np.log1p(cdist(X, X, "sqeuclidean") / 0.25))
-    assert RobustPrior(W, 3.0, 0.5)(X)[0] == pytest.approx(robust)
+    order = np.random.default_rng(0).permutation(len(X))
+    pulled = np.sum(dense * np.log1p(cdist(X, X, "sqeuclidean"))) / dense.sum()
+    assert Edges(W, order)(X[order])[0] == pytest.approx(pulled)
 
 
 def scipy_log_likelihood(model, rows):

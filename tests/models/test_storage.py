@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 from sklearn.neighbors import kneighbors_graph
 
-from lpp_gplvm import GPLVM, LPP, LPPGPLVM, PPCA, BackConstrainedGPLVM, load
-from lpp_gplvm.gp.kernels import RBF, Matern, White
+from lpp_gplvm import GPLVM, LPP, LPPGPLVM, PPCA, BackConstrainedGPLVM, Denoiser, GPRegression, load
+from lpp_gplvm.gp.kernels import RBF, Matern, Periodic, White
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -28,6 +28,7 @@ def answers(model, rows):
     [
         LPP(),
         PPCA(),
+        Denoiser(),
         GPLVM(3, kernel=Matern([1.0, 2.0, 1.0]) + White(0.1), solver="inducing", max_iter=5),
         GPLVM(prior=lambda X: (np.sum(X**2), 2 * X), max_iter=5),
         LPPGPLVM(solver="lattice", denoise=4, max_iter=5, random_state=np.random.RandomState(0)),
@@ -42,6 +43,15 @@ def test_a_loaded_model_gives_identical_answers(model, sheet, tmp_path):
     np.testing.assert_equal(answers(loaded, sheet[1][:9]), answers(model, sheet[1][:9]))
     assert loaded.metadata_ == {"note": "é"}
     assert [path.name for path in tmp_path.iterdir()] == ["m"]
+
+
+def test_a_regression_is_saved_without_pickle(tmp_path):
+    x = np.linspace(0, 9, 40)[:, None]
+    model = GPRegression(Periodic() * RBF(3.0)).fit(x, np.hstack([np.sin(x), 50 + x]))
+    model.save(tmp_path / "m")
+    np.testing.assert_equal(
+        load(tmp_path / "m").predict(x + 0.1, True), model.predict(x + 0.1, True)
+    )
 
 
 def test_column_names_and_output_setting_survive(sheet, tmp_path):
@@ -77,9 +87,9 @@ def test_damage_gives_a_clear_error_or_the_same_answers(tmp_path):
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
-    header = json.dumps({"format": "lpp-gplvm model", "version": 2}).encode()
+    header = json.dumps({"format": "lpp-gplvm model", "version": 3}).encode()
     np.savez(tmp_path / "new.npz", header=np.frombuffer(header, np.uint8))
-    with pytest.raises(ValueError, match=r"format version 2.*upgrade"):
+    with pytest.raises(ValueError, match=r"format version 3.*upgrade"):
         load(tmp_path / "new.npz")
 
 
@@ -91,3 +101,27 @@ def test_a_failed_save_keeps_the_old_file(sheet, tmp_path):
     with pytest.raises(ValueError, match="Mine of your own cannot be saved"):
         GPLVM(kernel=Mine(), max_iter=1).fit(sheet[0][:20]).save(tmp_path / "m")
     assert (tmp_path / "m").read_text() == "old"
+
+
+def test_a_version_1_model_answers_everything_and_survives_saving_again(tmp_path):
+    model = load(FIXTURES / "version-1.model")
+    rows = 1.01 * np.array(json.loads((FIXTURES / "version-1.json").read_text())["rows"])
+    assert model.atlas_.counts.sum() == len(model.embedding_)
+    model.save(tmp_path / "m")
+    np.testing.assert_equal(answers(load(tmp_path / "m"), rows), found := answers(model, rows))
+    assert all(np.isfinite(answer).all() for answer in found.values())
+
+
+@pytest.mark.parametrize(
+    "model", [LPPGPLVM(denoise=3, max_iter=5), BackConstrainedGPLVM(max_iter=2), PPCA()], ids=str
+)
+def test_an_array_of_the_wrong_shape_is_refused(model, sheet, tmp_path):
+    model.fit(sheet[0][:40]).save(tmp_path / "m.npz")
+    arrays = dict(np.load(tmp_path / "m.npz"))
+    columns = [name for name, array in arrays.items() if array.ndim == 2]
+    rows = [name for name, array in arrays.items() if len(array) in (10, 40)]
+    assert columns and rows
+    for name, cut in [*((n, np.s_[:, 1:]) for n in columns), *((n, np.s_[1:]) for n in rows)]:
+        np.savez(tmp_path / "cut.npz", **arrays | {name: arrays[name][cut]})
+        with pytest.raises(ValueError, match="is damaged"):
+            load(tmp_path / "cut.npz")

@@ -16,7 +16,6 @@ _MEMORY = 12
 _HALVINGS = 12
 _REFRESH_EVERY = 10
 _MAX_REACH = 1e6
-_MAX_STEP = 2.0  # Per coordinate.
 
 
 def _direction(gradient: Array, pairs: deque[tuple[Array, Array, float]], scales: Array) -> Array:
@@ -38,11 +37,12 @@ def descend(
     objective: Objective,
     x: Array,
     preconditioner: Callable[[Array], Array],
+    bounded: Callable[[Array], Array],
 ) -> Iterator[tuple[Array, float]]:
     """Yield the start and each iterate with its value, until no step lowers the objective.
 
-    `preconditioner(x)` approximates the inverse of the Hessian's diagonal near x.
-    The last evaluation before each yield was at the yielded point.
+    `preconditioner(x)` approximates the inverse of the Hessian's diagonal near x, and `bounded`
+    shortens the wild parts of a step. The last evaluation before each yield was at that point.
     """
     pairs: deque[tuple[Array, Array, float]] = deque(maxlen=_MEMORY)
     value, gradient = objective(x)
@@ -52,12 +52,12 @@ def descend(
     while True:
         with serial_blas():  # Waking threads costs more than these short sums.
             direction = _direction(reach * gradient, pairs, scales)
-        clipped = np.clip(direction, -_MAX_STEP, _MAX_STEP)
+        clipped = bounded(direction)
         # Clipping holds back a few wild points without slowing the rest, if it still descends.
         if ddot(gradient, clipped) < 0:
             direction = clipped
         elif direction.any():
-            direction *= min(1.0, _MAX_STEP / np.abs(direction).max())
+            direction *= np.abs(clipped).max() / np.abs(direction).max()
         found = _backtrack(objective, x, value, ddot(gradient, direction), direction)
         if found is None:
             if not pairs:

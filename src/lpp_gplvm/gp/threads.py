@@ -45,3 +45,9 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
         if len(items) == 1:
             return [work(items[0])]
         return list(_pool(os.getpid(), workers).map(work, items))
+
+
+def shares(n: int, least: int) -> list[slice]:
+    """range(n) cut into one slice for each thread, or into fewer of about `least` items."""
+    count = max(1, min(thread_count(), n // least))
+    return [slice(n * part // count, n * (part + 1) // count) for part in range(count)]

@@ -10,32 +10,44 @@ from lpp_gplvm.locality.neighbors import Neighbors
 
 Graph: TypeAlias = sparse.csr_array
 
+# A larger offset trades recall of the nearest few neighbours for recall of the nearest 30.
+_RANK_OFFSET = 0.1
 
-def _directed(indices: Indices, weights: Array) -> Graph:
+
+def directed(indices: Indices, weights: Array, nodes: int | None = None) -> Graph:
+    """The graph with an edge of the given weight from each row to each of its `indices`."""
     N, k = indices.shape
-    values = np.broadcast_to(weights, (N, k)).flatten()
-    return sparse.csr_array((values, indices.flatten(), np.arange(N + 1) * k), shape=(N, N))
+    values, small = (
+        np.broadcast_to(weights, (N, k)).flatten(),
+        np.int32 if N * k < 2**30 else np.intp,
+    )
+    ends = np.arange(0, N * k + 1, k, dtype=small)
+    return sparse.csr_array((values, indices.astype(small).ravel(), ends), shape=(N, nodes or N))
 
 
 def normalised(W: Graph) -> Graph:
     """W made symmetric, without loops, and summing to N."""
     W = sparse.csr_array(W + W.T)
-    W = sparse.csr_array(W - sparse.diags_array(W.diagonal()))
-    W.eliminate_zeros()
-    return W * (W.shape[0] / W.sum())
+    if (loops := W.diagonal()).any():
+        W = sparse.csr_array(W - sparse.diags_array(loops))
+    W.data *= W.shape[0] / W.data.sum()
+    return W
 
 
 def heat_weights(neighbors: Neighbors, width: float | None = None) -> Graph:
     """Wᵢⱼ ∝ exp(−‖yᵢ − yⱼ‖²/t) if either is a neighbour of the other; t defaults to their mean."""
     distances = neighbors.squared_distances
     width = float(distances.mean()) or 1.0 if width is None else width
-    W = _directed(neighbors.indices, np.exp(-(distances - distances.min()) / width))
+    W = directed(neighbors.indices, np.exp(-(distances - distances.min()) / width))
     return normalised(W.maximum(W.T))
 
 
-def rank_weights(ranked: Indices, sharpness: float) -> Graph:
-    """W ∝ P + Pᵀ, where row i of P gives its r-th neighbour the weight r^−sharpness."""
-    return normalised(_directed(ranked, np.arange(1.0, ranked.shape[1] + 1) ** -sharpness))
+def rank_weights(ranked: Indices) -> Graph:
+    """W ∝ R + Rᵀ, where row i of R gives its r-th neighbour 1/(r + 0.1).
+
+    1/r gives each doubling of the neighbourhood the same weight, so every scale counts alike.
+    """
+    return normalised(directed(ranked, 1 / (np.arange(1, ranked.shape[1] + 1) + _RANK_OFFSET)))
 
 
 def smoothed(Y: Array, W: Graph, share: float, steps: int = 1) -> Array:

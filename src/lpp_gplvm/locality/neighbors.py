@@ -1,21 +1,23 @@
-"""Nearest neighbours, without an N × N array."""
+"""Nearest neighbours, without an N × N array: one index serves the graph and new rows."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.cluster import KMeans
-from sklearn.neighbors import NearestNeighbors
+from scipy.spatial import KDTree
 
 from lpp_gplvm.gp.arrays import Array, Indices, blocks, row_dots
 from lpp_gplvm.gp.compiled import compiled
 from lpp_gplvm.gp.threads import in_parallel, thread_count
 
-EXACT_UP_TO = 5000
-_CANDIDATES = 4000
-_CELL_SIZE = 100
-# The fast searches round their distances, so a few spare neighbours are fetched and re-ranked.
+EXACT_UP_TO = 12_000
+_TREE_UP_TO = 4  # Columns.
+_PROBES = 20
+# Products of rows round their distances, so a few spare neighbours are fetched and ranked again.
 _SPARE = 4
+_TILE = 128, 1024  # Queries by rows: their products stay in the cache.
 
 
 class Neighbors(NamedTuple):
@@ -25,105 +27,164 @@ class Neighbors(NamedTuple):
     squared_distances: Array
 
 
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """A k-means partition of the rows."""
+
+    centres: Array
+    of_row: Indices
+
+
 @compiled
 def _measure(reference: Array, queries: Array, indices: Indices, out: Array) -> None:
     for i in range(len(queries)):
         for n in range(indices.shape[1]):
             query, other, total = queries[i], reference[indices[i, n]], 0.0
             for d in range(len(query)):
-                square = (query[d] - other[d]) ** 2
-                total += 0.0 if np.isnan(square) else square
+                total += (query[d] - other[d]) ** 2
             out[i, n] = total
 
 
-def _ranking(distances: Array) -> Indices:
-    """Each row's positions from nearest to farthest; those equal but for rounding keep order."""
-    coarse = np.ascontiguousarray(distances).view(np.int64) + (1 << 19) >> 20
-    return np.argsort(coarse, axis=-1, kind="stable")
+@compiled
+def _offer(scores: Array, names: Indices, asking: Indices, best: Array, kept: Indices) -> None:
+    """Row i of `scores` goes to the max-heap of query `asking[i]`, which keeps the lowest."""
+    size = best.shape[1]
+    for i in range(len(asking)):
+        row, heap, labels = scores[i], best[asking[i]], kept[asking[i]]
+        worst = heap[0]
+        for j in range(len(row)):
+            if row[j] < worst:
+                parent, child = 0, 1
+                while child < size:
+                    child += child + 1 < size and heap[child + 1] > heap[child]
+                    if heap[child] <= row[j]:
+                        break
+                    heap[parent], labels[parent] = heap[child], labels[child]
+                    parent, child = child, 2 * child + 1
+                heap[parent], labels[parent] = row[j], names[j]
+                worst = heap[0]
 
 
-def _ranked(reference: Array, queries: Array, indices: Indices, k: int) -> Neighbors:
-    """The k best by exact distance, with ties going to the earlier row."""
-    shape = indices[:, :k].shape
-    found = Neighbors(np.empty(shape, np.intp), np.empty(shape))
-
-    def rank(block: slice) -> None:
-        names = np.sort(indices[block], axis=1)
-        _measure(reference, queries[block], names, distances := np.empty(names.shape))
-        best = _ranking(distances)[:, :k]
-        found.indices[block] = np.take_along_axis(names, best, 1)
-        found.squared_distances[block] = np.take_along_axis(distances, best, 1)
-
-    in_parallel(rank, blocks(len(queries), 256))
-    return found
+def _groups(labels: Indices, count: int) -> list[Indices]:
+    """The positions of each label from 0 to count − 1."""
+    return np.split(np.argsort(labels), np.cumsum(np.bincount(labels, minlength=count))[:-1])
 
 
-def reranked(reference: Array, queries: Array, candidates: Indices) -> Indices:
-    """Each query's candidates, nearest first on the entries that it has observed."""
-    rows, asked = (np.require(A, float, ["C", "W"]) for A in (reference, queries))
-    return _ranked(rows, asked, candidates, candidates.shape[1]).indices
+class NeighborIndex:
+    """Euclidean neighbours among `rows`.
+
+    Without `cells` the search is exact. With them, a query looks in the 20 cells whose centres are
+    nearest to it. Either way, its answer does not depend on the other queries.
+    """
+
+    def __init__(self, rows: ArrayLike, cells: Cells | None = None) -> None:
+        self.rows, self.cells = np.require(rows, float, ["C", "W"]), cells
+
+    @classmethod
+    def build(cls, rows: Array) -> "NeighborIndex":
+        """Exact up to `EXACT_UP_TO` rows; beyond, 2√N cells balance a search's two halves."""
+        N, D = rows.shape
+        if N <= EXACT_UP_TO or D <= _TREE_UP_TO:
+            return cls(rows)
+        count = int(2 * np.sqrt(N))
+        sample = rows[np.random.default_rng(0).permutation(N)[: 30 * count]]
+        centres = sample[:count].copy()
+        for _ in range(4):
+            nearest = cls(centres)._candidates(sample, 1)[:, 0]
+            centres = np.stack([sample[g].mean(axis=0) for g in _groups(nearest, count) if len(g)])
+        return cls(rows, Cells(centres, cls(centres)._candidates(rows, 1)[:, 0]))
+
+    @property
+    def order(self) -> Indices:
+        """An order of the rows in which neighbours tend to be close, which suits the cache."""
+        if self.cells is not None:
+            return np.argsort(self.cells.of_row, kind="stable")
+        return np.arange(len(self.rows)) if self._tree is None else self._tree.indices
+
+    def query(self, queries: ArrayLike, k: int) -> Neighbors:
+        """Each query's k nearest rows, or all if there are fewer. Ties go to the earlier row."""
+        return self._search(np.require(queries, float, ["C", "W"]), min(k, len(self.rows)), False)
+
+    def neighbors(self, k: int) -> Neighbors:
+        """Each row's k nearest others."""
+        return self._search(self.rows, min(k, len(self.rows) - 1), True)
+
+    @cached_property
+    def _tree(self) -> KDTree | None:
+        return KDTree(self.rows) if self.rows.shape[1] <= _TREE_UP_TO else None
+
+    @cached_property
+    def _origin(self) -> Array:
+        return np.asarray(np.median(self.rows[:: len(self.rows) // 64 + 1], axis=0))
+
+    @cached_property
+    def _tiles(self) -> list[list[tuple[Indices, Array]]]:
+        """For each cell, its row numbers in tiles, with [−2z, ‖z‖²] for each row z."""
+        if self.cells is None:
+            members = [np.arange(len(self.rows))]
+        else:
+            members = _groups(self.cells.of_row, len(self.cells.centres))
+
+        def tile(names: Indices) -> tuple[Indices, Array]:
+            Z = self.rows[names] - self._origin
+            return names, np.column_stack([-2 * Z, row_dots(Z, Z)])
+
+        return [[tile(names[part]) for part in blocks(len(names), _TILE[1])] for names in members]
+
+    @cached_property
+    def _of_centres(self) -> "NeighborIndex | None":
+        return None if self.cells is None else NeighborIndex(self.cells.centres)
+
+    def _candidates(self, queries: Array, k: int) -> Indices:
+        """About the k nearest rows of each query, in no order."""
+        if self._tree is not None:
+            found = self._tree.query(queries, k, workers=thread_count())[1]
+            return np.asarray(found).reshape(len(queries), k)
+        tiles, centres, n = self._tiles, self._of_centres, len(queries)
+        probes = np.zeros((n, 1), np.intp)
+        if centres is not None:
+            probes = centres._candidates(queries, min(_PROBES, len(tiles)))
+        found = np.empty((n, k), np.intp)
+
+        def search(batch: Indices) -> None:
+            asked = np.column_stack([queries[batch] - self._origin, np.ones(len(batch))])
+            best, kept = np.full((len(batch), k), np.inf), np.full((len(batch), k), -1)
+            visitors = _groups(probes[batch].ravel(), len(tiles))
+            for cell, visits in zip(tiles, visitors, strict=True):
+                for part in blocks(len(visits), _TILE[0]):
+                    asking = visits[part] // probes.shape[1]
+                    for names, Z in cell:
+                        _offer(asked[asking] @ Z.T, names, asking, best, kept)
+            found[batch] = kept
+
+        # Queries that visit the same cells go together, so that the products are large.
+        order = np.argsort(probes.min(axis=1), kind="stable")
+        size = 2 * _TILE[0] if centres is None else min(n // thread_count() + 1, 50_000)
+        in_parallel(search, [order[block] for block in blocks(n, size)])
+        if centres is not None and (short := (found < 0).any(axis=1)).any():
+            found[short] = NeighborIndex(self.rows)._candidates(queries[short], k)
+        return found
+
+    def _search(self, queries: Array, k: int, skip_own: bool) -> Neighbors:
+        candidates = self._candidates(queries, min(k + skip_own + _SPARE, len(self.rows)))
+        found = Neighbors(np.empty((len(queries), k), np.intp), np.empty((len(queries), k)))
+
+        def rank(batch: Indices) -> None:
+            names = np.sort(candidates[batch], axis=1)
+            _measure(self.rows, queries[batch], names, distances := np.empty(names.shape))
+            if skip_own:
+                distances[names == batch[:, None]] = np.inf
+            # Distances that are equal but for rounding keep the rows' order.
+            best = np.argsort(distances.view(np.int64) + (1 << 19) >> 20, kind="stable")[:, :k]
+            found.indices[batch] = np.take_along_axis(names, best, 1)
+            found.squared_distances[batch] = np.take_along_axis(distances, best, 1)
+
+        order = self.order if skip_own else np.arange(len(queries))
+        in_parallel(rank, [order[block] for block in blocks(len(order), 512)])
+        return found
 
 
 def nearest_neighbors(reference: ArrayLike, k: int, queries: ArrayLike | None = None) -> Neighbors:
     """The exact k nearest rows of `reference`; without queries, a row is not its own neighbour."""
-    rows = np.require(reference, float, ["C", "W"])
-    asked = rows if queries is None else np.require(queries, float, ["C", "W"])
-    available, centre = len(rows) - (queries is None), np.median(rows[:256], axis=0)
-    search = NearestNeighbors(
-        n_neighbors=min(k + _SPARE, available),
-        algorithm="kd_tree" if rows.shape[1] <= 4 else "brute",
-        n_jobs=thread_count(),
-    ).fit(rows - centre)
-    found = search.kneighbors(None if queries is None else asked - centre, return_distance=False)
-    return _ranked(rows, asked, found, k)
-
-
-@compiled
-def _keep_best(products: Array, halves: Array, names: Indices, own: Indices, out: Indices) -> None:
-    """For each row, the names with the least ‖z‖²/2 − xᵀz, other than the row's own."""
-    last = out.shape[1] - 1
-    for i in range(len(products)):
-        row, kept, scores = products[i], out[i], np.full(last + 1, np.inf)
-        for j in range(len(row)):
-            score = halves[j] - row[j]
-            if score < scores[last] and names[j] != own[i]:
-                place = last
-                while place > 0 and scores[place - 1] > score:
-                    scores[place], kept[place] = scores[place - 1], kept[place - 1]
-                    place -= 1
-                scores[place], kept[place] = score, names[j]
-
-
-def graph_neighbors(Y: Array, k: int) -> Neighbors:
-    """Each row's k nearest others: exact up to `EXACT_UP_TO` rows, then approximate.
-
-    The rows are split into k-means cells, and a cell's rows search the cells nearest to it until
-    those hold a fixed number of candidates, so the time is close to linear in N.
-    """
-    N = len(Y)
-    if N <= EXACT_UP_TO or Y.shape[1] <= 4 or 10 * k > _CANDIDATES:
-        return nearest_neighbors(Y, k)
-    sample = Y[np.random.default_rng(0).permutation(N)[: N // 5]]
-    centres = KMeans(N // _CELL_SIZE, init=sample[: N // _CELL_SIZE], max_iter=5, n_init=1)
-    cell_of = centres.fit(sample).predict(Y)
-    means, sizes = centres.cluster_centers_, np.bincount(cell_of, minlength=N // _CELL_SIZE)
-    members = np.split(np.argsort(cell_of, kind="stable"), np.cumsum(sizes)[:-1])
-    found = np.empty((N, k + _SPARE), dtype=np.intp)
-
-    def search(cell: int) -> None:
-        offsets = means - means[cell]
-        nearest = np.argsort(row_dots(offsets, offsets), kind="stable")
-        count = int(np.searchsorted(np.cumsum(sizes[nearest]), _CANDIDATES)) + 1
-        names = np.concatenate([members[other] for other in nearest[:count]])
-        # Centring on the cell keeps single precision accurate for the pairs that matter.
-        candidates = (Y[names] - means[cell]).astype(np.float32)
-        halves = row_dots(candidates, candidates) / 2
-        for block in blocks(sizes[cell], 256):
-            own = members[cell][block]
-            best = np.empty((len(own), k + _SPARE), dtype=np.intp)
-            products = (Y[own] - means[cell]).astype(np.float32) @ candidates.T
-            _keep_best(products, halves, names, own, best)
-            found[own] = best
-
-    in_parallel(search, range(len(means)))
-    return _ranked(Y, Y, found, k)
+    index = NeighborIndex(reference)
+    return index.neighbors(k) if queries is None else index.query(queries, k)

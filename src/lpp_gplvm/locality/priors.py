@@ -1,12 +1,10 @@
 """Priors on the map. A prior is a function from X to its negative log density and gradient."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy import sparse
 
-from lpp_gplvm.gp.arrays import Array, Indices
-from lpp_gplvm.gp.compiled import compiled
+from lpp_gplvm.gp.arrays import Array
 from lpp_gplvm.locality.graph import Graph
 
 Prior = Callable[[Array], tuple[float, Array]]
@@ -41,49 +39,30 @@ class RatioPrior:
         return np.asarray(self.weight * self.degrees[:, 0] * np.trace(precision) / X.shape[1])
 
 
-@compiled
-def _pull_edges(
-    X: Array,
-    first: Indices,
-    second: Indices,
-    weights: Array,
-    scale: float,
-    stretch: Array,
-    gradient: Array,
-) -> None:
-    for e in range(len(weights)):
-        i, j, total = np.uint64(first[e]), np.uint64(second[e]), scale
-        for d in range(X.shape[1]):
-            total += (X[i, d] - X[j, d]) ** 2
-        stretch[e] = total / scale
-        for d in range(X.shape[1]):
-            force = 2.0 * weights[e] / total * (X[i, d] - X[j, d])
-            gradient[i, d] += force
-            gradient[j, d] -= force
+def mean_square(X: Array) -> tuple[float, Array]:
+    """The mean of ‖xᵢ‖²: the GP-LVM's usual Gaussian prior."""
+    return float(np.einsum("ia,ia->", X, X)) / len(X), X * (2 / len(X))
 
 
-class RobustPrior:
-    """λ Σᵢⱼ Wᵢⱼ log(1 + ‖xᵢ − xⱼ‖²/s²) over ordered pairs: a long edge lets go."""
+def stiffness(prior: Prior, X: Array) -> Array:
+    """About the diagonal of the prior's Hessian, one value per point, if the prior offers it."""
+    return prior.stiffness(X) if hasattr(prior, "stiffness") else np.zeros(len(X))
 
-    def __init__(self, W: Graph, weight: float, slack: float) -> None:
-        edges = sparse.triu(W, k=1, format="coo")
-        self.first, self.second = edges.row.astype(np.intp), edges.col.astype(np.intp)
-        self.weights, self.slack = 2 * weight * edges.data, slack
 
-    def _stretch(self, X: Array) -> tuple[Array, Array]:
-        """1 + ‖xᵢ − xⱼ‖²/s² on each edge, and the prior's gradient."""
-        stretch, gradient = np.empty(len(self.weights)), np.zeros(X.shape)
-        edges = self.first, self.second, self.weights
-        _pull_edges(np.ascontiguousarray(X), *edges, self.slack**2, stretch, gradient)
-        return stretch, gradient
+class SumOfPriors:
+    """Σ weight · term(X)."""
+
+    def __init__(self, terms: Sequence[tuple[float, Prior]]) -> None:
+        self.terms = terms
 
     def __call__(self, X: Array) -> tuple[float, Array]:
-        stretch, gradient = self._stretch(X)
-        return float(np.einsum("e,e->", self.weights, np.log(stretch, out=stretch))), gradient
+        X = np.ascontiguousarray(X)
+        total, gradient = 0.0, np.zeros(X.shape)
+        for weight, term in self.terms:
+            value, slope = term(X)
+            total += weight * value
+            gradient += weight * slope
+        return total, gradient
 
     def stiffness(self, X: Array) -> Array:
-        """The Hessian's diagonal for the quadratic that bounds the prior from above at X."""
-        springs = 2 * self.weights / (self.slack**2 * self._stretch(X)[0])
-        return np.asarray(
-            sum(np.bincount(end, springs, len(X)) for end in (self.first, self.second))
-        )
+        return np.asarray(sum(weight * stiffness(term, X) for weight, term in self.terms))

@@ -1,4 +1,4 @@
-"""First guesses at the map, each with unit variance along every axis."""
+"""First guesses at the map, each with unit variance along its first axis."""
 
 import numpy as np
 
@@ -40,3 +40,14 @@ def graph_start(Y: Array, W: Graph, q: int, random: np.random.RandomState) -> Ar
     X = X - X.mean(axis=0)
     X = X / max(float(X.std()), 1e-12) + 0.02 * linear
     return np.asarray(pca_start(X, q, random) + 1e-3 * random.standard_normal(X.shape))
+
+
+def layout_start(Y: Array, q: int, random: np.random.RandomState) -> Array:
+    """Principal components in their true proportions.
+
+    Faint noise parts the rows that they send to one point, which no gradient would.
+    """
+    scores = matmul(Y, principal_axes(Y, q)[0].T)
+    X = 1e-4 * random.standard_normal((len(Y), q))
+    X[:, : scores.shape[1]] += scores / scores[:, 0].std()
+    return X

@@ -1,86 +1,18 @@
 """The GP-LVM with kernel back constraints (Lawrence and Quiñonero-Candela, 2006)."""
 
 import time
-from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, ClassVar
 
-import numpy as np
-from scipy.linalg import eigh, solve
 from sklearn.utils._param_validation import Interval, StrOptions
 
-from lpp_gplvm.gp.arrays import Array, blocks, require_memory, row_dots
-from lpp_gplvm.gp.blas import matmul
+from lpp_gplvm.fit.back_constraints import best_width, fit_encoder
+from lpp_gplvm.fit.descent import Fitter
+from lpp_gplvm.fit.training import Training
 from lpp_gplvm.gp.kernels import Kernel
 from lpp_gplvm.gp.solvers.base import Process
-from lpp_gplvm.locality.neighbors import nearest_neighbors
-from lpp_gplvm.models.fitting import Fitter, narrowed
 from lpp_gplvm.models.latent import LatentModel
-from lpp_gplvm.models.training import Training
-
-_MOST_CENTRES = 2000
-_WIDTHS = (0.2, 0.4, 0.7, 1.2)  # In root-mean-square distances between rows.
-_RIDGE = 0.01
-_TRIAL_ROWS = 300
-_TRIAL_STEPS = 40
-
-
-def _basis(Y: Array, centres: Array, width: float) -> Array:
-    """exp(−‖y − c‖²/2w²), through one matrix product since the rows may be wide."""
-    squares = row_dots(Y, Y)[:, None] + row_dots(centres, centres) - 2 * matmul(Y, centres.T)
-    return np.asarray(np.exp(-np.clip(squares / (2 * width**2), 0.0, 60.0)))
-
-
-@dataclass(frozen=True, eq=False)
-class Encoder:
-    """x = Σⱼ aⱼ exp(−‖y − cⱼ‖²/2w²)."""
-
-    centres: Array
-    width: float
-    coefficients: Array
-
-    def __call__(self, Y: Array) -> Array:
-        parts = (_basis(Y[block], self.centres, self.width) for block in blocks(len(Y), 2048))
-        return np.concatenate([matmul(basis, self.coefficients) for basis in parts])
-
-
-def _fit_encoder(
-    start: Process, width: float, fitter: Fitter, steps: int
-) -> tuple[Encoder, Process]:
-    """Descend from the ridge regression of the start on the basis."""
-    Y = start.Y
-    centres = Y[np.sort(np.random.default_rng(0).permutation(len(Y))[:_MOST_CENTRES])]
-    require_memory(3 * len(Y) * len(centres), "The back constraints", "use fewer rows")
-    basis = _basis(Y, centres, width)
-    # Descent on the raw coefficients is badly conditioned; this is steepest in the kernel's norm.
-    values, vectors = eigh(_basis(centres, centres, width))
-    values = np.maximum(values, 0.0) + _RIDGE
-    whiten = vectors / np.sqrt(values)
-    basis = matmul(basis, whiten)
-    gram = matmul(basis.T, basis) + _RIDGE * np.eye(len(centres))
-    coefficients = solve(gram, matmul(basis.T, start.X), assume_a="pos")
-    start = replace(narrowed(start), X=matmul(basis, coefficients))
-    process = fitter.run(start, steps, basis=basis, coefficients=coefficients)
-    return Encoder(centres, width, matmul(whiten, fitter.coefficients)), replace(process, Y=Y)
-
-
-def _best_width(start: Process) -> float:
-    """The width at which short trial fits best keep the neighbours of rows that they left out."""
-    order = np.random.default_rng(0).permutation(len(start.Y))[: _TRIAL_ROWS * 5 // 4]
-    held, kept = np.split(order, [len(order) // 5])
-    widths = [share * np.sqrt(2 * start.Y.shape[1]) for share in _WIDTHS]
-    if len(held) < 2:
-        return float(widths[len(widths) // 2])
-    trial = replace(start, X=start.X[kept], Y=start.Y[kept])
-    k = min(10, len(kept) // 2)
-    wanted = nearest_neighbors(trial.Y, k, start.Y[held]).indices
-
-    def kept_neighbors(width: float) -> int:
-        encoder, process = _fit_encoder(trial, width, Fitter("exact"), _TRIAL_STEPS)
-        found = nearest_neighbors(process.X, k, encoder(start.Y[held])).indices
-        return int(np.sum(found[:, :, None] == wanted[:, None, :]))
-
-    return float(max(widths, key=kept_neighbors))
+from lpp_gplvm.predict.encoder import Encoder
 
 
 class BackConstrainedGPLVM(LatentModel):
@@ -88,13 +20,16 @@ class BackConstrainedGPLVM(LatentModel):
 
     Parameters
     ----------
-    width : the width of that function's Gaussian kernel, in the data's units. "auto" tries four on
-        a sample of the rows, without labels.
-    n_components, init, max_iter, solver, kernel, random_state, verbose : as for `GPLVM`.
+    n_components, init, max_iter, solver, kernel, random_state, verbose
+        As for `GPLVM`.
+    width : float or "auto", default="auto"
+        The width of that function's Gaussian kernel, in the data's units. "auto" tries four on a
+        sample of the rows, without labels.
 
     Attributes
     ----------
-    width_ : the width used.
+    width_ : float
+        The width used. The other attributes are those of `GPLVM`.
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
@@ -128,10 +63,10 @@ class BackConstrainedGPLVM(LatentModel):
         return self.encoder_.width * self.scaling_.scale
 
     def _descend(self, training: Training, start: Process, fitter: Fitter, steps: int) -> Process:
-        width = _best_width(start) if self.width == "auto" else float(self.width) / training.scale
+        width = best_width(start) if self.width == "auto" else float(self.width) / training.scale
         fitter.started = time.perf_counter()  # The history times the fit, not the search.
-        self.encoder_, process = _fit_encoder(start, width, fitter, steps)
+        self.encoder_, process = fit_encoder(start, width, fitter, steps)
         return process
 
-    def _place(self, rows: Array) -> Array:
-        return self.encoder_(self.scaling_.forward(rows))
+    def _placement_rule(self) -> Encoder:
+        return self.encoder_

@@ -7,9 +7,27 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from lpp_gplvm.gp.arrays import Array
+from lpp_gplvm.models.storage import save
 
 
-class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class SaveMixin:
+    """Gives an estimator `save`."""
+
+    def save(self, path: str | os.PathLike[str], metadata: dict[str, Any] | None = None) -> None:
+        """Write the fitted model to one file, which `lpp_gplvm.load` opens.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file to write, whole or not at all.
+        metadata : dict, default=None
+            JSON values, which come back as `load(path).metadata_`.
+        """
+        check_is_fitted(self)
+        save(self, path, getattr(self, "metadata_", {}) if metadata is None else metadata)
+
+
+class Reducer(SaveMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """A transformer that takes sparse input, answers in float64 and can be saved."""
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {}
@@ -19,13 +37,6 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse, tags.input_tags.allow_nan = True, self._allows_nan
         return tags
-
-    def save(self, path: str | os.PathLike[str], metadata: dict[str, Any] | None = None) -> None:
-        """Write the fitted model to one file; `metadata` comes back as `load(path).metadata_`."""
-        from lpp_gplvm.models.storage import save  # Storage imports every estimator.
-
-        check_is_fitted(self)
-        save(self, path, getattr(self, "metadata_", {}) if metadata is None else metadata)
 
     def _checked_places(self, X: Any) -> Array:
         check_is_fitted(self)

@@ -6,32 +6,19 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from lpp_gplvm.gp.arrays import Array
-from lpp_gplvm.gp.blas import matmul
-from lpp_gplvm.gp.linear import principal_axes
+from lpp_gplvm.locality.denoising import denoised, denoising_axes
 from lpp_gplvm.models.base import Reducer
 from lpp_gplvm.models.inputs import Scaling, checked_rows
 
-N_AXES = 50
-_WIDE = 100
-
-
-def denoising_axes(centred: Array, setting: bool | int | str = True) -> Array | None:
-    """True means 50 axes for data with over 100 columns; a number asks for that many."""
-    if setting is False or (setting is True and centred.shape[1] <= _WIDE):
-        return None
-    return principal_axes(centred, N_AXES if setting is True else int(setting))[0]
-
-
-def denoised(centred: Array, axes: Array | None) -> Array:
-    return centred if axes is None else matmul(centred, axes.T)
-
 
 class Denoiser(Reducer):
-    """The input from which the default `LPPGPLVM` builds its graph, for running peers on it.
+    """The input that a GP-LVM gets with `denoise=True`, for running other methods on it.
 
     Attributes
     ----------
-    active_ : whether the data was wide enough to be projected; if not, it passes unchanged.
+    active_ : bool
+        Whether the data had over 100 columns, and is projected on 50 principal axes. If not, it
+        passes unchanged.
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:

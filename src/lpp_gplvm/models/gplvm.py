@@ -5,12 +5,13 @@ from typing import Any, ClassVar
 
 from sklearn.utils._param_validation import Interval
 
+from lpp_gplvm.fit.descent import Fitter
+from lpp_gplvm.fit.objectives import fit_gplvm
+from lpp_gplvm.fit.training import Training
 from lpp_gplvm.gp.kernels import Kernel
 from lpp_gplvm.gp.solvers.base import Process
 from lpp_gplvm.locality.priors import Prior
-from lpp_gplvm.models.fitting import Fitter
 from lpp_gplvm.models.latent import IncompleteDataModel, LatentModel, Settings
-from lpp_gplvm.models.training import Training
 
 
 class GPLVM(IncompleteDataModel):
@@ -18,15 +19,55 @@ class GPLVM(IncompleteDataModel):
 
     Parameters
     ----------
-    n_components : the map's dimensions.
-    init : "pca", "lpp", "graph", "random", or an array with one point per row.
-    max_iter : the most optimiser steps; "auto" is 300.
-    solver : "auto", "exact", "lattice" or "inducing".
-    kernel : a `Kernel`; the default is RBF with the lengthscale fixed at 1.
-    prior : a function from the map to a cost to add, and its gradient.
-    denoise : True or a number of principal axes, to fit the map to a projection of the data.
-    random_state : seeds the start.
-    verbose : "auto" reports on long fits only.
+    n_components : int, default=2
+        The map's dimensions.
+    init : {"pca", "lpp", "graph", "layout", "random"} or array-like, default="pca"
+        The start: principal components; LPP's map; principal components diffused along the graph;
+        principal components in their true proportions, or Isomap's for a curved sheet; noise; or
+        one point for each row.
+    max_iter : int or "auto", default="auto"
+        The most optimiser steps; "auto" is 300.
+    solver : {"auto", "exact", "lattice", "inducing"}, default="auto"
+        "auto" takes the one with the lowest predicted cost.
+    kernel : Kernel, default=None
+        By default RBF, with the lengthscale fixed at 1.
+    prior : callable, default=None
+        From the map to a cost to add, and its gradient.
+    denoise : bool or int, default=False
+        Fit the map to this many principal components. True means 50, if there are over 100 columns.
+    random_state : int, RandomState or None, default=None
+        Seeds the start.
+    verbose : bool or "auto", default="auto"
+        "auto" reports on long fits only.
+
+    Attributes
+    ----------
+    embedding_ : ndarray of shape (n_samples, n_components)
+        The map. Equal rows share a point.
+    kernel_ : Kernel
+        The decoder's kernel, for data centred and at unit variance.
+    noise_ : float
+        The decoder's noise variance, on that scale.
+    log_likelihood_ : float
+        log p(Y | map) under the decoder, for the distinct rows on that scale. From the inducing
+        solver, or with gaps, it is a lower bound.
+    solver_ : str
+        The solver that gave `log_likelihood_`.
+    objective_ : float
+        The value at which descent stopped, priors included.
+    n_iter_ : int
+        The number of steps taken.
+    converged_ : bool
+        False if the steps ran out first, which also gives a `ConvergenceWarning`.
+    history_ : dict of ndarray
+        "seconds", "stage", "objective" and "neg_log_likelihood" after each step. The last two
+        change meaning from stage to stage, and a stage without the likelihood has NaN for it.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> GPLVM().fit_transform(load_iris().data).shape
+    (150, 2)
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
@@ -57,4 +98,4 @@ class GPLVM(IncompleteDataModel):
 
     def _descend(self, training: Training, start: Process, fitter: Fitter, steps: int) -> Process:
         priors = [] if self.prior is None else [training.adapted(self.prior)]
-        return self._descend_likelihood(training, start, fitter, steps, priors)
+        return fit_gplvm(training, start, fitter, steps, priors)

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils.validation import validate_data
 
-from lpp_gplvm.gp.arrays import Array, Indices, Mask, blocks, require_memory, row_dots
+from lpp_gplvm.gp.arrays import Array, Indices, Mask, blocks, require_memory
+from lpp_gplvm.predict.outliers import pulled_in, radii
 
 Digests = NDArray[np.uint64]
 
@@ -19,6 +20,8 @@ _OUTLIER_FACTOR = 10.0
 
 def checked_rows(estimator: Any, Y: Any, *, fitting: bool, allow_nan: bool = False) -> Array:
     """Y as a dense float64 array, or an error that names what is wrong with it."""
+    if np.ma.isMaskedArray(Y):
+        Y = np.ma.filled(Y.astype(float), np.nan)
     rows = validate_data(
         estimator,
         Y,
@@ -77,20 +80,6 @@ def distinct_rows(fingerprints: Digests) -> tuple[Indices, Indices]:
     return first[order], np.argsort(order)[inverse]
 
 
-def _radii(Y: Array) -> Array:
-    """The root mean square of each row's observed entries."""
-    squares = row_dots(Y, Y) / Y.shape[1]
-    if (incomplete := np.isnan(squares)).any():
-        squares[incomplete] = np.nanmean(Y[incomplete] ** 2, axis=1)
-    return np.asarray(np.sqrt(squares))
-
-
-def _pull_in(Y: Array, radius: float) -> None:
-    radii = _radii(Y)
-    far = radii > radius
-    Y[far] *= (radius / radii[far])[:, None]
-
-
 def _farthest_column(scaled: Array, names: Any) -> str:
     at = int(np.nansum(np.abs(scaled), axis=0).argmax())
     return f"column {_named(at, names)}"
@@ -107,9 +96,9 @@ def _checked_units(units: Any, width: int) -> Array:
 class Scaling:
     """(y − mean) / (units · scale): the user's unit for each column, then one scale for all.
 
-    Far rows are held to a `radius`. One row a million times further out than the rest would
-    otherwise set the scale, and shrink all the others to a point. A column that was `constant` says
-    nothing about where a row belongs, so new rows are held to its value too.
+    Rows count towards the scale as if held to a `radius`. One row a million times further out than
+    the rest would otherwise set it, and shrink all the others to a point. A column that was
+    `constant` says nothing about where a row belongs, so new rows are held to its value.
     """
 
     mean: Array
@@ -122,21 +111,21 @@ class Scaling:
     def of(cls, Y: Array, units: Any = None, names: Any = None) -> "Scaling":
         complete, units = not np.isnan(Y.sum()), _checked_units(units, Y.shape[1])
         centre = np.median(Y[:: len(Y) // 500 + 1], axis=0) if complete else np.nanmedian(Y, axis=0)
-        offsets = Y - centre
+        offsets: Array = Y - centre
         offsets /= units
-        radii = _radii(offsets)
-        typical = float(np.quantile(radii[radii > 0], 0.99, method="lower"))
-        if len(far := np.flatnonzero(radii > _OUTLIER_FACTOR * typical)):
+        distances = radii(offsets)
+        typical = float(np.quantile(distances[distances > 0], 0.99, method="lower"))
+        if len(far := np.flatnonzero(distances > _OUTLIER_FACTOR * typical)):
             warnings.warn(
                 f"{len(far)} row(s) lie over {_OUTLIER_FACTOR:g} times further out than the rest, "
                 f"most of all in {_farthest_column(offsets[far], names)}, "
-                "and are modelled as if they lay at that distance.",
+                "and are mapped as if they lay at that distance.",
                 stacklevel=2,
             )
-            _pull_in(offsets, _OUTLIER_FACTOR * typical)
+            offsets = pulled_in(offsets, _OUTLIER_FACTOR * typical)
         shift = offsets.mean(axis=0) if complete else np.nanmean(offsets, axis=0)
         offsets -= shift
-        scale = float(np.sqrt(np.mean(_radii(offsets) ** 2)))
+        scale = float(np.sqrt(np.mean(radii(offsets) ** 2)))
         radius = _OUTLIER_FACTOR * typical + np.sqrt(np.mean(shift**2))
         constant = np.fmin.reduce(Y, axis=0) == np.fmax.reduce(Y, axis=0)
         return cls(centre + shift * units, units, scale, float(radius / scale), constant)
@@ -150,24 +139,22 @@ class Scaling:
         scaled /= self.widths
         return scaled
 
-    def _varying(self, Y: Array) -> Array:
+    def varying(self, Y: Array) -> Array:
+        """Standardised, with the columns that were constant at their one value."""
         scaled = self.standardised(Y)
         np.multiply(scaled, 0.0, out=scaled, where=self.constant)  # Gaps stay gaps.
         return scaled
 
     def forward(self, Y: Array) -> Array:
-        _pull_in(scaled := self._varying(Y), self.radius)
-        return scaled
+        return pulled_in(self.varying(Y), self.radius)
 
-    def far_rows(self, Y: Array, names: Any) -> Mask:
-        """The rows that `forward` pulls in. A warning tells of them."""
-        if (far := _radii(scaled := self._varying(Y)) > self.radius).any():
+    def warn_of_far_rows(self, Y: Array, names: Any) -> None:
+        if (far := radii(scaled := self.varying(Y)) > self.radius).any():
             warnings.warn(
                 f"{far.sum()} row(s) lie far outside the training rows, most of all in "
                 f"{_farthest_column(scaled[far], names)}; check its units.",
                 stacklevel=3,
             )
-        return far
 
     def backward(self, scaled: Array) -> Array:
         return scaled * self.widths + self.mean

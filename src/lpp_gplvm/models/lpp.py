@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from lpp_gplvm.gp.arrays import Array
 from lpp_gplvm.locality.graph import heat_weights
-from lpp_gplvm.locality.neighbors import graph_neighbors
+from lpp_gplvm.locality.neighbors import NeighborIndex
 from lpp_gplvm.locality.projection import Projection, locality_preserving_projection
 from lpp_gplvm.models.base import Reducer
 from lpp_gplvm.models.inputs import checked_rows
@@ -43,7 +43,7 @@ class LPP(Reducer):
     def fit(self, X: Any, y: Any = None) -> Self:
         self._validate_params()
         rows = checked_rows(self, X, fitting=True)
-        neighbors = graph_neighbors(rows, min(self.n_neighbors, len(rows) - 1))
+        neighbors = NeighborIndex.build(rows).neighbors(self.n_neighbors)
         W = heat_weights(neighbors, None if self.width == "auto" else float(self.width))
         projection = locality_preserving_projection(rows, W, self.n_components)
         if (rank := len(projection.components)) < self.n_components:

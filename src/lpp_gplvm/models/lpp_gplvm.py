@@ -1,23 +1,21 @@
 """The locality-preserving GP-LVM."""
 
-from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
 from sklearn.utils._param_validation import Interval, StrOptions
 
+from lpp_gplvm.fit import objectives
+from lpp_gplvm.fit.descent import Fitter
+from lpp_gplvm.fit.training import START_NAMES, Training
 from lpp_gplvm.gp.kernels import Kernel
 from lpp_gplvm.gp.solvers.base import Process
-from lpp_gplvm.locality.priors import Prior, RatioPrior
-from lpp_gplvm.models import annealing
-from lpp_gplvm.models.fitting import Fitter, learn_decoder
+from lpp_gplvm.locality.priors import Prior
 from lpp_gplvm.models.latent import IncompleteDataModel, LatentModel, Settings
-from lpp_gplvm.models.placement import PLACEMENTS
-from lpp_gplvm.models.training import START_NAMES, Training
+from lpp_gplvm.predict.placement import PLACEMENTS
 
-_RATIO_WEIGHT = 3.0  # λ per column of the data.
 _PAPER = Settings("lpp", placement="lpp-prior")
-_ROBUST = Settings("graph", annealing.STEPS, True, annealing.N_NEIGHBORS, "neighbors")
+_DEFAULT = Settings("layout", n_neighbors=objectives.DEFAULT_NEIGHBORS, placement="neighbors")
 
 
 class LPPGPLVM(IncompleteDataModel):
@@ -80,18 +78,13 @@ class LPPGPLVM(IncompleteDataModel):
         self.random_state, self.verbose = random_state, verbose
 
     def _settings(self) -> Settings:
-        given = {name: getattr(self, name) for name in Settings._fields if name != "steps"}
+        given = {name: getattr(self, name) for name in Settings._fields}
         chosen = {k: v for k, v in given.items() if not (isinstance(v, str) and v == "auto")}
-        return (_ROBUST if self.prior == "robust" else _PAPER)._replace(**chosen)
+        return (_DEFAULT if self.prior == "robust" else _PAPER)._replace(**chosen)
 
     def _descend(self, training: Training, start: Process, fitter: Fitter, steps: int) -> Process:
-        if self.prior == "robust":
-            X = annealing.anneal(training, start, fitter, steps, self.prior_weight)
-            return learn_decoder(replace(start, X=X), self.solver)
-        prior: Prior
         if callable(self.prior):
             prior = training.adapted(self.prior, self.prior_weight)
-        else:
-            weight = self.prior_weight * _RATIO_WEIGHT * training.denoised.shape[1]
-            prior = RatioPrior(training.heat_graph(), weight)
-        return self._descend_likelihood(training, start, fitter, steps, [prior])
+            return objectives.fit_gplvm(training, start, fitter, steps, [prior])
+        fit = objectives.fit_default if self.prior == "robust" else objectives.fit_paper
+        return fit(training, start, fitter, steps, self.prior_weight)

@@ -13,6 +13,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
+from lpp_gplvm.fit.progress import progress
 from lpp_gplvm.fit.regression.learning import Fitted, learn_regression
 from lpp_gplvm.fit.regression.search import STEP_BUDGET
 from lpp_gplvm.fit.regression.solving import SolverChoice
@@ -24,10 +25,10 @@ from lpp_gplvm.gp.mixture import Mixture
 from lpp_gplvm.gp.solvers.base import Process
 from lpp_gplvm.gp.solvers.exact import Exact
 from lpp_gplvm.gp.solvers.inducing import Inducing
-from lpp_gplvm.models.progress import progress
+from lpp_gplvm.models.base import SaveMixin
 
 
-class GPRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
+class GPRegression(SaveMixin, MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """GP regression: with C = k(X, X) + σ²I, mean kᵀC⁻¹y and variance k(x, x) + σ² − kᵀC⁻¹k.
 
     By default it learns its hyperparameters, and its answers then follow any shift or rescaling

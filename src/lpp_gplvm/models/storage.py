@@ -11,33 +11,25 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from lpp_gplvm import __version__
+import lpp_gplvm
 from lpp_gplvm.files import atomic_path
 from lpp_gplvm.gp import kernels
-from lpp_gplvm.models.atlas import Atlas
-from lpp_gplvm.models.back_constrained import BackConstrainedGPLVM, Encoder
-from lpp_gplvm.models.denoiser import Denoiser
-from lpp_gplvm.models.gplvm import GPLVM
+from lpp_gplvm.locality.neighbors import Cells
+from lpp_gplvm.models.consistency import check_shapes
 from lpp_gplvm.models.inputs import Scaling
-from lpp_gplvm.models.lpp import LPP
-from lpp_gplvm.models.lpp_gplvm import LPPGPLVM
-from lpp_gplvm.models.ppca import PPCA
+from lpp_gplvm.models.migration import from_version_1
+from lpp_gplvm.predict.atlas import Atlas
+from lpp_gplvm.predict.encoder import Encoder
+from lpp_gplvm.predict.support import Support
 
 FORMAT = "lpp-gplvm model"
-VERSION = 1
+VERSION = 2
 
 _KERNELS = (
-    kernels.RBF,
-    kernels.Matern,
-    kernels.Linear,
-    kernels.Constant,
-    kernels.White,
-    kernels.Sum,
+    *(kernels.RBF, kernels.Matern, kernels.RationalQuadratic, kernels.Periodic, kernels.Linear),
+    *(kernels.Constant, kernels.White, kernels.Sum, kernels.Product),
 )
-_RECORDS = {kind.__name__: kind for kind in (*_KERNELS, Atlas, Scaling, Encoder)}
-_ESTIMATORS = {
-    kind.__name__: kind for kind in (GPLVM, LPPGPLVM, BackConstrainedGPLVM, LPP, PPCA, Denoiser)
-}
+_RECORDS = {kind.__name__: kind for kind in (*_KERNELS, Atlas, Cells, Scaling, Support, Encoder)}
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -61,13 +53,14 @@ def _encode(value: Any, arrays: dict[str, Any]) -> Any:
         return value
     if isinstance(value, np.generic):
         return value.item()
-    if isinstance(value, tuple | list):
-        return [_encode(item, arrays) for item in value]
     if isinstance(value, dict):
         return {"mapping": {key: _encode(item, arrays) for key, item in value.items()}}
     if type(value) in _RECORDS.values():
-        content = {field.name: getattr(value, field.name) for field in fields(value)}
+        names = getattr(value, "_fields", None) or [field.name for field in fields(value)]
+        content = {name: getattr(value, name) for name in names}
         return {"record": type(value).__name__, "fields": _encode(content, arrays)}
+    if isinstance(value, tuple | list):
+        return [_encode(item, arrays) for item in value]
     if sparse.issparse(value):
         matrix = sparse.csr_array(value)
         return {"csr": _encode([matrix.data, matrix.indices, matrix.indptr, matrix.shape], arrays)}
@@ -109,15 +102,21 @@ def _is_state(name: str) -> bool:
     return name == "_n_features_out" or (name.endswith("_") and not name.startswith("_"))
 
 
+def _estimator(name: str) -> Any:
+    """The package's public class of that name, or None."""
+    found = getattr(lpp_gplvm, name) if name in lpp_gplvm.__all__ else None
+    return found if isinstance(found, type) else None
+
+
 def save(model: Any, path: str | os.PathLike[str], metadata: dict[str, Any]) -> None:
-    if type(model) not in _ESTIMATORS.values():
+    if type(model) is not _estimator(type(model).__name__):
         raise ValueError(f"{type(model).__name__} is a class of your own; pickle it instead.")
     arrays: dict[str, Any] = {}
     state = {k: v for k, v in vars(model).items() if _is_state(k) and k != "metadata_"}
     header = {
         "format": FORMAT,
         "version": VERSION,
-        "written_by": __version__,
+        "written_by": lpp_gplvm.__version__,
         "estimator": type(model).__name__,
         "parameters": _encode(model.get_params(deep=False), arrays),
         "state": _encode(state, arrays),
@@ -129,12 +128,15 @@ def save(model: Any, path: str | os.PathLike[str], metadata: dict[str, Any]) -> 
         np.savez(file, **arrays)
 
 
-def _restore(header: dict[str, Any], arrays: Any) -> Any:
-    model: Any = _ESTIMATORS[header["estimator"]](**_decode(header["parameters"], arrays))
+def _restore(header: dict[str, Any], arrays: dict[str, Any]) -> Any:
+    if header["version"] == 1:
+        from_version_1(header, arrays)
+    model: Any = _estimator(header["estimator"])(**_decode(header["parameters"], arrays))
     state = _decode(header["state"], arrays)
     vars(model).update({name: value for name, value in state.items() if _is_state(name)})
     model.metadata_ = header["metadata"]
-    return model.set_output(transform=header["output"])
+    check_shapes(model)
+    return model.set_output(transform=header["output"]) if header["output"] else model
 
 
 def load(path: str | os.PathLike[str]) -> Any:
@@ -146,7 +148,7 @@ def load(path: str | os.PathLike[str]) -> Any:
             if header["format"] != FORMAT:
                 raise ValueError(header["format"])
             if header["version"] <= VERSION:
-                return _restore(header, arrays)
+                return _restore(header, dict(arrays))
         except (*_DAMAGE, OSError, AttributeError) as error:
             raise ValueError(f"{path} is damaged, or is not an lpp-gplvm model.") from error
     raise ValueError(

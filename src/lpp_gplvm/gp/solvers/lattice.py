@@ -171,7 +171,7 @@ class LatticePosterior(Posterior):
 def _geometry(process: Process) -> tuple[list[int], Array, float]:
     """The axes with the wider one first, which narrows the band; the lengthscale; the variance."""
     kernel = process.kernel
-    if not isinstance(kernel, RBF) or process.X.shape[1] != 2:
+    if not isinstance(kernel, RBF) or not Lattice.supports(kernel, process.X.shape[1]):
         raise ValueError(
             "The lattice solver needs two latent dimensions and a plain RBF kernel; "
             "use solver='auto', 'exact' or 'inducing'."
@@ -191,7 +191,7 @@ class Lattice(Solver):
 
     @staticmethod
     def supports(kernel: Kernel, n_dimensions: int) -> bool:
-        return type(kernel) is RBF and n_dimensions == 2
+        return type(kernel) is RBF and kernel.active_dims is None and n_dimensions == 2
 
     def evidence(self, process: Process) -> Evidence:
         """(D/2)[N log 2πσ² + log|A| − M log r] + tr Yᵀ(Y − ΦU)/2σ², for M nodes and r = σ²/v.

@@ -10,10 +10,14 @@ from lpp_gplvm.gp.curvature import gauss_newton
 from lpp_gplvm.gp.optimize import descend_rows
 from lpp_gplvm.gp.solvers.base import Prediction
 from lpp_gplvm.gp.threads import in_parallel
-from lpp_gplvm.models.atlas import Atlas
-from lpp_gplvm.models.denoiser import denoised
+from lpp_gplvm.locality.denoising import denoised
+from lpp_gplvm.predict.atlas import Atlas
+from lpp_gplvm.predict.encoder import Encoder
+from lpp_gplvm.predict.outliers import pulled_in
+from lpp_gplvm.predict.projected import aligned_projection
 
 PLACEMENTS = ("neighbors", "lpp-prior", "likelihood", "projection")
+_NEIGHBORS = 10
 _CANDIDATES = 6
 _STEPS = 10
 _SLACK = 2.0  # In typical spacings between points of the map.
@@ -50,33 +54,32 @@ def _edge_prior(anchors: Array, weights: Array, slack: float) -> RowPrior:
     return prior
 
 
-def _projected(atlas: Atlas, filled: Array) -> tuple[Array, float]:
-    projection, offset, variance = atlas.aligned_projection
-    return projection(denoised(filled, atlas.axes)) + offset, variance
-
-
 @dataclass
 class Placer:
-    """Minimises −log p(y | x) + prior(x) for each row y; NaN entries are left out."""
+    """Minimises −log p(y | x) + prior(x) for each row y, or asks an encoder.
+
+    Y is scaled and filled. The likelihood counts only the entries marked `observed`, if given.
+    """
 
     atlas: Atlas
     Y: Array
-    placement: str
+    rule: str | Encoder
+    observed: Mask | None = None
 
     def __post_init__(self) -> None:
-        atlas, filled = self.atlas, self.atlas.filler.fill(self.Y)
-        gaps = np.isnan(self.Y)
-        self.observed: Mask | None = ~gaps if gaps.any() else None
-        self.counts = self.Y.shape[1] - gaps.sum(axis=1)
-        self.Y = filled
-        self.neighbors, distances = atlas.neighbors_of(filled)
+        atlas, (n, D) = self.atlas, self.Y.shape
+        self.Y = pulled_in(self.Y, atlas.radius)
+        self.counts = np.full(n, D) if self.observed is None else self.observed.sum(axis=1)
+        searched = denoised(self.Y, atlas.axes)
+        self.neighbors, self.distances = atlas.index.query(searched, _NEIGHBORS)
         self.prior: RowPrior = _flat_prior
-        if self.placement in ("lpp-prior", "projection"):
-            self.centres, self.tau2 = _projected(atlas, filled)
+        if self.rule in ("lpp-prior", "projection"):
+            projected = atlas.cached(aligned_projection, lambda: aligned_projection(atlas))
+            self.centres, self.tau2 = projected(searched), projected.variance
             self.prior = _gaussian_prior(self.centres, self.tau2)
-        elif self.placement == "neighbors":
-            ranks = np.arange(1, distances.shape[1] + 1)
-            closeness = (distances[:, :1] + 1e-300) / (distances + 1e-300)
+        elif self.rule == "neighbors":
+            ranks = np.arange(1, self.distances.shape[1] + 1)
+            closeness = (self.distances[:, :1] + 1e-300) / (self.distances + 1e-300)
             weights = closeness / ranks
             weights *= (self.counts / weights.sum(axis=1))[:, None]
             self.prior = _edge_prior(atlas.X[self.neighbors], weights, _SLACK * atlas.spacing)
@@ -101,7 +104,7 @@ class Placer:
     def covariance(self, rows: Indices, X: Array, known: Prediction | None = None) -> Array:
         """Laplace's approximation (JᵀJ/s² + prior's curvature)⁻¹, no wider than the map."""
         posterior, identity = self.atlas.posterior, np.eye(X.shape[1])
-        if self.placement == "projection":
+        if self.rule == "projection":
             return np.tile(self.tau2 * identity, (len(X), 1, 1))
         mean, variance, _ = known or posterior.at(X)
         observed = None if self.observed is None else self.observed[rows]
@@ -127,12 +130,14 @@ class Placer:
         in_parallel(score, blocks(len(points), 128))
         best = costs.argmin(axis=1, keepdims=True)
         starts = np.take_along_axis(points, best[:, :, None], axis=1)
-        if self.placement == "lpp-prior":
+        if self.rule == "lpp-prior":
             return np.concatenate([starts, self.centres[:, None, :]], axis=1)
         return starts
 
     def positions(self) -> Array:
-        if self.placement == "projection":
+        if isinstance(self.rule, Encoder):
+            return self.rule(self.Y)
+        if self.rule == "projection":
             return self.centres
         n, few, q = (starts := self._starts()).shape
         X, values = starts.reshape(-1, q), np.empty(n * few)
@@ -152,8 +157,13 @@ class Placer:
         return X[best]
 
     def deviations(self, X: Array) -> Array:
-        """The standard deviation of each row's position X along each axis."""
+        """The standard deviation of each row's position X along each axis, given its values.
+
+        Laplace's variance gains a share (1 − isolation/d²)² of the whole map's, for a row whose
+        nearest training row is further away, at d, than training rows are from one another.
+        """
         variances = np.empty(X.shape)
         for rows in self.atlas.posterior.batches(X):
             variances[rows] = np.einsum("iaa->ia", self.covariance(rows, X[rows]))
-        return np.sqrt(variances)
+        novelty = 1 - self.atlas.isolation / np.maximum(self.distances[:, :1], self.atlas.isolation)
+        return np.asarray(np.sqrt(variances + novelty**2 * self.atlas.X.var(axis=0)))

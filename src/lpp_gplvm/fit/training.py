@@ -10,17 +10,18 @@ from sklearn.utils.validation import check_array
 
 from lpp_gplvm.gp.arrays import Array, Indices, Mask
 from lpp_gplvm.locality import starts
+from lpp_gplvm.locality.denoising import denoised
 from lpp_gplvm.locality.graph import (
     Graph,
     heat_weights,
     normalised,
     rank_weights,
 )
-from lpp_gplvm.locality.neighbors import Neighbors, graph_neighbors
+from lpp_gplvm.locality.neighbors import NeighborIndex
 from lpp_gplvm.locality.priors import Prior
-from lpp_gplvm.models.denoiser import denoised
+from lpp_gplvm.locality.unrolling import unrolled
 
-START_NAMES = ("pca", "lpp", "graph", "random")
+START_NAMES = ("pca", "lpp", "graph", "layout", "random")
 
 
 @dataclass(eq=False)
@@ -35,6 +36,7 @@ class Training:
     gaps: Mask | None
     axes: Array | None
     slots: Indices
+    n_components: int
     n_neighbors: int
     given_graph: Any
     random: np.random.RandomState
@@ -44,8 +46,14 @@ class Training:
         return denoised(self.rows, self.axes)
 
     @cached_property
-    def neighbors(self) -> Neighbors:
-        return graph_neighbors(self.denoised, self.n_neighbors)
+    def index(self) -> NeighborIndex:
+        return NeighborIndex.build(self.denoised)
+
+    @cached_property
+    def layout_space(self) -> Array:
+        """Where long distances are measured: along a curved sheet, or else straight."""
+        flat = unrolled(self.denoised, self.n_components, self.random)
+        return self.denoised if flat is None else flat - flat.mean(axis=0)
 
     @cached_property
     def _spread(self) -> Graph:
@@ -66,18 +74,20 @@ class Training:
             raise ValueError("graph must hold non-negative weights, and join some distinct rows.")
         return normalised(merged)
 
+    @cached_property
     def heat_graph(self) -> Graph:
-        return heat_weights(self.neighbors) if self.own_graph is None else self.own_graph
+        if self.own_graph is not None:
+            return self.own_graph
+        return heat_weights(self.index.neighbors(self.n_neighbors))
 
-    def rank_graph(self, sharpness: float) -> Graph:
-        return (
-            rank_weights(self.neighbors.indices, sharpness)
-            if self.own_graph is None
-            else self.own_graph
-        )
+    def rank_graph(self) -> Graph:
+        if self.own_graph is not None:
+            return self.own_graph
+        return rank_weights(self.index.neighbors(self.n_neighbors).indices)
 
-    def start(self, init: Any, q: int) -> Array:
+    def start(self, init: Any) -> Array:
         """The map to descend from: a named start, or the user's array."""
+        q = self.n_components
         if not isinstance(init, str):
             X = check_array(init, dtype=float, input_name="init")
             if X.shape != (len(self.slots), q):
@@ -86,9 +96,11 @@ class Training:
                 raise ValueError("init must vary along every axis, or the map cannot unfold.")
             return np.ascontiguousarray(X[np.unique(self.slots, return_index=True)[1]])
         if init == "lpp":
-            return starts.lpp_start(self.denoised, self.heat_graph(), q, self.random)
+            return starts.lpp_start(self.denoised, self.heat_graph, q, self.random)
         if init == "graph":
-            return starts.graph_start(self.denoised, self.rank_graph(1.0), q, self.random)
+            return starts.graph_start(self.denoised, self.rank_graph(), q, self.random)
+        if init == "layout":
+            return starts.layout_start(self.layout_space, q, self.random)
         if init == "pca":
             return starts.pca_start(self.denoised, q, self.random)
         return starts.random_start(len(self.rows), q, self.random)

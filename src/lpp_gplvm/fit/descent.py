@@ -1,0 +1,144 @@
+"""The optimiser loop that every GP-LVM shares."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from lpp_gplvm.fit.parameters import MAP_LIMITS, Limits, MapObjective, PriorObjective
+from lpp_gplvm.gp.arrays import Array, Mask
+from lpp_gplvm.gp.blas import matmul
+from lpp_gplvm.gp.kernels import RBF, Kernel
+from lpp_gplvm.gp.linear import narrow_factor
+from lpp_gplvm.gp.optimize import descend
+from lpp_gplvm.gp.solvers.base import Process, Solver
+from lpp_gplvm.gp.solvers.choice import N_INDUCING, choose_solver
+from lpp_gplvm.locality.priors import Prior
+
+_REVIEW_EVERY = 20
+
+# The scale of the map stands in for the lengthscale.
+UNIT_RBF = RBF(fixed=("lengthscale",))
+
+
+def starting_process(X: Array, Y: Array, kernel: Kernel) -> Process:
+    """With noise u²/2 + 0.05, where u is the share of Y that a linear map from X leaves.
+
+    Far lower noise would first fling the points apart; far higher would let them fold.
+    """
+    directions = np.linalg.qr(X - X.mean(axis=0))[0]
+    unexplained = 1 - float(np.sum(matmul(directions.T, Y) ** 2)) / Y.size
+    return Process(X, Y, kernel, unexplained**2 / 2 + 0.05)
+
+
+def narrowed(process: Process) -> Process:
+    """The same likelihood without columns of zeros, and from no more columns than rows."""
+    Y = process.Y.compress(process.Y.any(axis=0), axis=1)
+    return replace(process, Y=narrow_factor(Y), n_outputs=process.D)
+
+
+def _still_cheapest(solver: Solver, name: str, process: Process) -> bool:
+    """Whether a solver is still the one to use, now that the map and the noise have moved."""
+    if solver.name == "inducing":
+        return True
+    best = choose_solver(name, process)
+    if best.name == solver.name:
+        return best == solver
+    return solver.cost(process).flops < 1.3 * best.cost(process).flops
+
+
+class Stop(NamedTuple):
+    """Descent has converged when `steps` steps have each gained less than `gain`, on average."""
+
+    gain: float  # Per entry of Y.
+    steps: int
+
+
+USUAL_STOP = Stop(1e-5, 20)
+
+
+class Step(NamedTuple):
+    seconds: float
+    stage: int
+    objective: float
+    neg_log_likelihood: float
+
+
+@dataclass
+class Fitter:
+    """Runs stages of descent, and keeps the history of all of them.
+
+    `value`, `coefficients` and `converged` describe the end of the latest stage.
+    """
+
+    solver: str
+    report: Callable[[float], None] = field(default=lambda objective: None)
+    started: float = field(default_factory=time.perf_counter)
+    history: list[Step] = field(default_factory=list)
+    stage: int = 0
+    value: float = np.nan
+    coefficients: Array = field(default_factory=lambda: np.empty(0))
+    converged: bool = False
+
+    def run(
+        self,
+        process: Process,
+        steps: int,
+        priors: Sequence[Prior] = (),
+        *,
+        limits: Limits = MAP_LIMITS,
+        stop: Stop = USUAL_STOP,
+        n_inducing: int = N_INDUCING,
+        gaps: Mask | None = None,
+        basis: Array | None = None,
+        coefficients: Array | None = None,
+    ) -> Process:
+        """Descend on the likelihood and the priors for up to `steps` steps."""
+        self.coefficients = process.X if coefficients is None else coefficients
+        self.stage += 1
+        end = len(self.history) + steps
+        stop = stop._replace(gain=stop.gain * len(process.X) * process.D)
+        self.converged = False
+        while True:
+            solver = choose_solver(self.solver, process, n_inducing=n_inducing)
+            objective = MapObjective(process, solver, priors, limits, basis, gaps)
+            for x in self._descend(objective, objective.pack(self.coefficients), end, stop):
+                process, self.coefficients = objective.process(x), objective.coefficients(x)
+                is_over = self.converged or len(self.history) == end
+                if not is_over and not _still_cheapest(solver, self.solver, process):
+                    break
+            else:
+                return process
+
+    def run_prior(self, X: Array, steps: int, prior: Prior) -> Array:
+        """Descend on a prior alone."""
+        self.stage += 1
+        objective = PriorObjective(prior, X.shape[1])
+        for x in self._descend(objective, X.ravel(), len(self.history) + steps, Stop(0.0, steps)):
+            X = x.reshape(X.shape)
+        return X
+
+    def _descend(
+        self, objective: MapObjective | PriorObjective, start: Array, end: int, stop: Stop
+    ) -> Iterator[Array]:
+        """Yield an iterate every few steps, and the last one."""
+        iterates = descend(objective, start, objective.preconditioner, objective.bounded)
+        x, self.value = next(iterates)
+        values = deque([self.value], maxlen=stop.steps + 1)
+        for x, self.value in islice(iterates, end - len(self.history)):  # noqa: B020
+            seconds = time.perf_counter() - self.started
+            self.history.append(Step(seconds, self.stage, self.value, objective.last_evidence))
+            self.report(self.value)
+            values.append(self.value)
+            if len(values) == values.maxlen and values[0] - self.value < stop.steps * stop.gain:
+                self.converged = True
+                break
+            if len(self.history) % _REVIEW_EVERY == 0:
+                yield x
+        else:
+            self.converged = len(self.history) < end  # No step could lower the objective.
+        yield x

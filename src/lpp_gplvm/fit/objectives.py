@@ -1,0 +1,100 @@
+"""The GP-LVM, the paper's model and our default, side by side.
+
+Each minimises L(X; Y) + prior(X) over the map X and the hyperparameters, where
+
+    L(X; Y) = (D/2) log|K| + ½ tr(K⁻¹YYᵀ) + (ND/2) log 2π,    K = k(X, X) + σ²I,
+
+and returns the process that decodes its map, with all of the rows' columns.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from lpp_gplvm.fit.descent import USUAL_STOP, Fitter, Stop, narrowed
+from lpp_gplvm.fit.hyperparameters import STARTING_NOISE, decoder_for, kernel_for, limits_on
+from lpp_gplvm.fit.training import Training
+from lpp_gplvm.fit.warm_up import warmed_up
+from lpp_gplvm.gp.arrays import Array
+from lpp_gplvm.gp.solvers.base import Process
+from lpp_gplvm.locality.crowding import crowding_near
+from lpp_gplvm.locality.denoising import denoised, denoising_axes
+from lpp_gplvm.locality.forces import Edges, Layout
+from lpp_gplvm.locality.priors import Prior, RatioPrior, SumOfPriors, mean_square
+
+
+def fit_gplvm(
+    training: Training, start: Process, fitter: Fitter, steps: int, priors: Sequence[Prior] = ()
+) -> Process:
+    """L(X; Y) + Σ priors(X). Gaps in Y are variables too; denoised rows take the place of Y."""
+    if training.axes is not None:
+        scores = replace(start, Y=training.denoised / training.denoised.std())
+        return decoder_for(fitter.run(scores, steps, priors).X, start, fitter.solver)
+    if training.gaps is not None:
+        return fitter.run(start, steps, priors, gaps=training.gaps)
+    return replace(fitter.run(narrowed(start), steps, priors), Y=start.Y)
+
+
+PAPER_WEIGHT = 3.0  # λ/D.
+
+
+def fit_paper(
+    training: Training, start: Process, fitter: Fitter, steps: int, weight: float
+) -> Process:
+    """L(X; Y) + (λ/2) tr((XᵀΔX/N)⁻¹ Xᵀ(Δ − W)X), for heat-kernel weights W with degrees Δ."""
+    prior = RatioPrior(training.heat_graph, weight * PAPER_WEIGHT * training.denoised.shape[1])
+    return fit_gplvm(training, start, fitter, steps, [prior])
+
+
+DEFAULT_NEIGHBORS = 40  # More favour recall at 100 over recall at 10; fewer let thin shapes tear.
+DEFAULT_WEIGHT = 2.5  # λ per entry of Z. With much less, the likelihood tears the map.
+LAYOUT_WEIGHT = 0.3  # γ. More keeps long distances better, at the cost of neighbours.
+CONTAINMENT = 2e-5  # κ. Without it, loose groups drift off and large maps grow for ever.
+N_SCORES = 20  # Further scores cost time, and hardly move the map.
+# Lengthscales in the map's radius, at most. A finer GP would follow the prior's texture, and not
+# iron it out. So smooth a GP needs few inducing points.
+FINEST, N_INDUCING = 4.0, 100
+_GAIN, _PATIENCE = 5e-4, 5  # Descent stops when this many steps each gain less than this times λ.
+
+
+def fit_default(
+    training: Training, start: Process, fitter: Fitter, steps: int, weight: float
+) -> Process:
+    """L(X; Z) + λ [Σ Pᵢⱼ log(1 + dᵢⱼ²) + log Σᵢ≠ⱼ 1/(1 + dᵢⱼ²) + γ layout(X) + κ mean ‖xᵢ‖²].
+
+    Z holds the rows' leading principal scores, and d their distances on the map. The first two
+    terms of the prior are t-SNE's cost (van der Maaten and Hinton, 2008). Like LPP's, they are
+    edges that pull, and a constraint against collapse.
+    """
+    order = training.index.order
+    X, Z = start.X[order], _scores(training.denoised)[order]
+    edges = Edges(training.rank_graph(), order)
+    layout = Layout(training.layout_space[order], training.random)
+    strength = weight * DEFAULT_WEIGHT * Z.size
+
+    def prior(near: Array, pull: float = 1.0) -> Prior:
+        terms: list[tuple[float, Prior]] = [
+            (pull, edges),
+            (1.0, crowding_near(near)),
+            (LAYOUT_WEIGHT, layout),
+            (CONTAINMENT, mean_square),
+        ]
+        return SumOfPriors([(strength * share, term) for share, term in terms])
+
+    if weight and steps:
+        X = warmed_up(X, prior, edges, training.n_neighbors, fitter, steps)
+    process = fitter.run(
+        Process(X, Z, kernel_for(X, start.kernel, 1.0), STARTING_NOISE),
+        steps - len(fitter.history),
+        [prior(X)],
+        limits=limits_on(X, FINEST),
+        stop=Stop(_GAIN * DEFAULT_WEIGHT * weight, _PATIENCE) if weight else USUAL_STOP,
+        n_inducing=N_INDUCING,
+    )
+    return decoder_for(process.X[np.argsort(order)], start, fitter.solver)
+
+
+def _scores(Y: Array) -> Array:
+    Z = denoised(Y, denoising_axes(Y, N_SCORES) if Y.shape[1] > N_SCORES else None)
+    return np.asarray(Z / np.sqrt(np.mean(Z**2)))

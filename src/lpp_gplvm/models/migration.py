@@ -1,0 +1,27 @@
+"""Bringing the content of older model files up to the current format."""
+
+from typing import Any
+
+import numpy as np
+
+
+def from_version_1(header: dict[str, Any], arrays: dict[str, Any]) -> None:
+    """Add, in place, what version 1 lacks, so that the map and its decoded rows stay the same.
+
+    Its far rows were stored pulled in, its decoder knew no bounds, and its index had no cells.
+    """
+    state = header["state"]["mapping"]
+    if "atlas_" not in state:
+        return
+    atlas = state["atlas_"]["fields"]["mapping"]
+    X, rows, embedding = (
+        arrays[it["array"]] for it in (atlas["X"], atlas["rows"], state["embedding_"])
+    )
+    _, point = np.unique(np.vstack([X, embedding]), axis=0, return_inverse=True)
+    arrays["counts"] = np.bincount(point[len(X) :], minlength=len(X))[point[: len(X)]]
+    arrays["high"] = np.full(rows.shape[1], np.inf)
+    arrays["low"] = -arrays["high"]
+    atlas.update(counts={"array": "counts"}, radius=np.inf, cells=None)
+    bounds = {name: {"array": name} for name in ("low", "high")}
+    state["support_"] = {"record": "Support", "fields": {"mapping": bounds}}
+    state["converged_"] = None
