@@ -9,6 +9,13 @@ import pandas as pd
 from lpp_gplvm import GPRegression
 from lpp_gplvm.gp.kernels import RBF, Constant, Linear
 
+# Zero mean, and the one setting of greatest likelihood.
+_THE_BOOKS: dict[str, Any] = {
+    "normalize_y": False,
+    "n_draws": 0,
+    "n_restarts": 10,
+    "random_state": 0,
+}
 INPUTS = np.linspace(0, 1, 10)[:, None]
 TARGETS = np.array(
     [
@@ -21,14 +28,14 @@ TARGETS = np.array(
 def gaussian_fit(beta: float, sigma: float, *, optimize: bool = False) -> Any:
     """The kernel exp(−(x − x′)²/2σ²) with noise precision β."""
     kernel = RBF(sigma, 1.0, fixed=("variance",))
-    model = GPRegression(kernel, noise=1 / beta, optimize=optimize, n_restarts=10, random_state=0)
+    model = GPRegression(kernel, noise=1 / beta, optimize=optimize, **_THE_BOOKS)
     return model.fit(INPUTS, TARGETS)
 
 
 def four_parameter_fit() -> Any:
     """The kernel θ₀·exp(−θ₁(x − x′)²/2) + θ₂ + θ₃·x·x′, learned with the noise."""
     kernel = RBF(0.1, 1.0) + Constant(1.0) + Linear(1.0)
-    return GPRegression(kernel, noise=0.04, n_restarts=10, random_state=0).fit(INPUTS, TARGETS)
+    return GPRegression(kernel, noise=0.04, **_THE_BOOKS).fit(INPUTS, TARGETS)
 
 
 def regression_tables(

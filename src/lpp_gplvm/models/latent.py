@@ -206,12 +206,12 @@ class LatentModel(Reducer):
         self.scaling_.warn_of_far_rows(rows, self._names())
         if not return_std:
             return places
-        deviations = self._placer(rows, own).deviations(places)
+        placer = self._placer(rows, own)
+        variances = placer.variances(places)
         if (gappy := np.isnan(rows).any(axis=1)).any():
             asked = self.scaling_.varying(rows[gappy]), own[gappy], places[gappy]
-            from_gaps = gap_deviations(self.atlas_, *asked, self._placement_rule())
-            deviations[gappy] = np.maximum(deviations[gappy], from_gaps)
-        return places, deviations
+            variances[gappy] = gap_deviations(self.atlas_, *asked, self._placement_rule()) ** 2
+        return places, np.sqrt(variances + placer.novelty_variances())
 
     def _decoder(self) -> Decoder:
         rule, bounds = self._placement_rule(), map(self.scaling_.standardised, self.support_)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lpp_gplvm.gp.arrays import Array
+from lpp_gplvm.gp.arrays import Array, Indices, blocks
 from lpp_gplvm.locality.graph import directed
 from lpp_gplvm.predict.atlas import Atlas
 from lpp_gplvm.predict.coverage import deviation_covering
@@ -18,6 +18,11 @@ _LOCAL_POINTS = 40
 _OVERALL_POINTS = 2.0  # What the whole map's errors count for beside the local ones.
 _FOLDS = 8
 _CALIBRATION_ROWS = 600
+# The map keeps room for the rows set aside, so on development tables new rows were covered three
+# points less often than they were.
+_SET_ASIDE_COVERAGE = 0.925
+_LEAST_NOISE = 1e-3
+_TOUCHING = 1e-5  # In spacings of the map.
 _POOLED_ROWS = 20  # What all columns' errors count for beside a column's own.
 
 
@@ -27,7 +32,9 @@ class Decoder:
 
     s_d²(x) is the mean squared leave-one-out score of that column among the points near x. The map
     was fitted to those points, so their errors are too small; c_d corrects that, from rows that
-    are taken out of the decoder and then placed by `rule` like new ones.
+    are taken out of the decoder and then placed by `rule` like new ones. Only a training row lies
+    exactly on its own point. The GP has seen it, so there the posterior variance is subtracted, and
+    c_d comes from the training rows as they are.
 
     The GP sees far rows pulled in. A place that is nearest to one gets back what was taken from
     it, and error bars that are wider in proportion.
@@ -40,13 +47,26 @@ class Decoder:
     def predict(self, X: Array, with_deviations: bool) -> tuple[Array, Array | None]:
         atlas = self.atlas
         mean, variance = atlas.posterior.predict(X)
-        deviations = self._calibration * self._spreads(X, variance) if with_deviations else None
+        deviations = self._deviations(X, variance) if with_deviations else None
         if atlas.targets is not atlas.rows:
             nearest = atlas.map_index.query(X, 1).indices[:, 0]
             mean += atlas.rows[nearest] - atlas.targets[nearest]
             if deviations is not None:
                 deviations *= overshoot(atlas.rows[nearest], atlas.radius)[:, None]
         return mean, deviations
+
+    def _deviations(self, X: Array, variance: Array) -> Array:
+        gaps = self.atlas.map_index.query(X, 1).squared_distances[:, 0]
+        deviations, is_own = np.empty((len(X), self.atlas.rows.shape[1])), gaps < self._touching
+        if is_own.any():
+            deviations[is_own] = self._own_factors * self._spreads(X[is_own], variance[is_own], -1)
+        if (is_new := ~is_own).any():
+            deviations[is_new] = self._new_factors * self._spreads(X[is_new], variance[is_new], 1)
+        return deviations
+
+    @property
+    def _touching(self) -> float:
+        return (_TOUCHING * self.atlas.spacing) ** 2
 
     @cached_property
     def _scores(self) -> tuple[Array, Array]:
@@ -61,36 +81,54 @@ class Decoder:
             np.copyto(squares, overall, where=gaps)
         return squares, overall + 1e-6 * overall.mean() + 1e-12
 
-    def _spreads(self, X: Array, variance: Array) -> Array:
+    def _spreads(self, X: Array, variance: Array, sign: int) -> Array:
         """Deviations before calibration. Near points count less where the GP knows less."""
         atlas, (squares, overall) = self.atlas, self._scores
         near, distances = atlas.map_index.query(X, _LOCAL_POINTS)
         known = np.clip(1 - variance / (atlas.kernel.diag(X) + 1e-300), 0.0, 1.0)
         weights = known[:, None] * (1 - distances / (distances[:, -1:] + 1e-300))
         local = directed(near, weights, len(squares)) @ squares + _OVERALL_POINTS * overall
-        local *= ((variance + atlas.noise) / (weights.sum(axis=1) + _OVERALL_POINTS))[:, None]
+        total = np.maximum(atlas.noise + sign * variance, _LEAST_NOISE * atlas.noise)
+        local *= (total / (weights.sum(axis=1) + _OVERALL_POINTS))[:, None]
         return np.asarray(np.sqrt(local))
 
-    def _scaled_errors(self, held: np.ndarray) -> Array:
-        """Some rows' errors over their spreads, from a decoder that lacks them; NaN in gaps."""
-        rest, rows = self.atlas.without(held), self.atlas.targets[held]
-        rule = self.rule if isinstance(self.rule, str) else self.rule.refitted(rest.targets, rest.X)
-        X = Placer(rest, rows, rule).positions()
-        mean, variance = rest.posterior.predict(X)
-        errors = np.abs(rows - self.support.clip(mean))
-        errors /= replace(self, atlas=rest)._spreads(X, variance)
+    def _scaled_errors(self, points: Indices, X: Array, judged: "Decoder", sign: int) -> Array:
+        """Some training rows' errors over their spreads, when decoded at X; NaN in gaps."""
+        mean, variance = judged.atlas.posterior.predict(X)
+        errors = np.abs(self.atlas.targets[points] - self.support.clip(mean))
+        errors /= judged._spreads(X, variance, sign)
         return (
-            errors if self.atlas.gaps is None else np.where(self.atlas.gaps[held], np.nan, errors)
+            errors if (gaps := self.atlas.gaps) is None else np.where(gaps[points], np.nan, errors)
         )
 
+    def _errors_as_new(self, held: Indices) -> Array:
+        rest = self.atlas.without(held)
+        rule = self.rule if isinstance(self.rule, str) else self.rule.refitted(rest.targets, rest.X)
+        X = Placer(rest, self.atlas.targets[held], rule).positions()
+        return self._scaled_errors(held, X, replace(self, atlas=rest), 1)
+
     @cached_property
-    def _calibration(self) -> Array:
-        """c_d."""
-        order = np.random.default_rng(0).permutation(N := len(self.atlas.X))
-        size = min(N // _FOLDS + 1, _CALIBRATION_ROWS)
-        folds = [order[start : start + size] for start in range(0, min(N, _CALIBRATION_ROWS), size)]
-        errors = np.concatenate([self._scaled_errors(held) for held in folds])
-        counts = np.sum(~np.isnan(errors), axis=0)
-        own = np.nan_to_num(deviation_covering(errors))
-        pooled = np.median(own[own > 0]) if own.any() else 1.0
-        return np.asarray((counts * own + _POOLED_ROWS * pooled) / (counts + _POOLED_ROWS))
+    def _sample(self) -> Indices:
+        return np.random.default_rng(0).permutation(len(self.atlas.X))[:_CALIBRATION_ROWS]
+
+    @cached_property
+    def _new_factors(self) -> Array:
+        most = len(self.atlas.X) // _FOLDS + 1
+        folds = [self._sample[block] for block in blocks(len(self._sample), most)]
+        return _factors(np.concatenate(list(map(self._errors_as_new, folds))), _SET_ASIDE_COVERAGE)
+
+    @cached_property
+    def _own_factors(self) -> Array:
+        return _factors(
+            self._scaled_errors(self._sample, self.atlas.X[self._sample], self, -1), 0.9
+        )
+
+
+def _factors(errors: Array, coverage: float) -> Array:
+    """c_d. A column with few errors leans on the others."""
+    counts, own = (
+        np.sum(~np.isnan(errors), axis=0),
+        np.nan_to_num(deviation_covering(errors, coverage)),
+    )
+    pooled = np.median(own[own > 0]) if own.any() else 1.0
+    return np.asarray((counts * own + _POOLED_ROWS * pooled) / (counts + _POOLED_ROWS))

@@ -20,7 +20,9 @@ PLACEMENTS = ("neighbors", "lpp-prior", "likelihood", "projection")
 _NEIGHBORS = 10
 _CANDIDATES = 6
 _STEPS = 10
-_SLACK = 2.0  # In typical spacings between points of the map.
+# In typical spacings between points of the map. More gives a little more recall, but lets a row
+# leave its nearest neighbour, which costs accuracy.
+_SLACK = 0.7
 
 # From (row numbers, positions) to each row's cost, gradient and isotropic curvature.
 RowPrior = Callable[[Indices, Array], tuple[Array, Array, Array]]
@@ -119,7 +121,9 @@ class Placer:
         used, slots = np.unique(candidates, return_inverse=True)
         slots = slots.reshape(candidates.shape)
         mean, variance = self.atlas.posterior.predict(self.atlas.X[used])
-        points, costs = self.atlas.X[candidates], np.empty(candidates.shape)
+        # A little off, since the decoder takes a place exactly on a point for that point's own row.
+        points = self.atlas.X[candidates] + 1e-3 * self.atlas.spacing
+        costs = np.empty(candidates.shape)
 
         def score(block: slice) -> None:
             rows = np.arange(block.start, block.stop)
@@ -156,14 +160,17 @@ class Placer:
         best: Indices = few * np.arange(n) + values.reshape(n, few).argmin(axis=1)
         return X[best]
 
-    def deviations(self, X: Array) -> Array:
-        """The standard deviation of each row's position X along each axis, given its values.
-
-        Laplace's variance gains a share (1 − isolation/d²)² of the whole map's, for a row whose
-        nearest training row is further away, at d, than training rows are from one another.
-        """
+    def variances(self, X: Array) -> Array:
+        """Laplace's variance of each row's position X along each axis."""
         variances = np.empty(X.shape)
         for rows in self.atlas.posterior.batches(X):
             variances[rows] = np.einsum("iaa->ia", self.covariance(rows, X[rows]))
+        return variances
+
+    def novelty_variances(self) -> Array:
+        """(1 − isolation/d²)² of the map's variance, for a row that is d from the nearest known one.
+
+        It is 0 for a row that is no further from the training rows than they are from each other.
+        """
         novelty = 1 - self.atlas.isolation / np.maximum(self.distances[:, :1], self.atlas.isolation)
-        return np.asarray(np.sqrt(variances + novelty**2 * self.atlas.X.var(axis=0)))
+        return np.asarray(novelty**2 * self.atlas.X.var(axis=0))
