@@ -35,22 +35,17 @@ def test_principal_axes_match_the_svd(shape, monkeypatch):
     np.testing.assert_allclose(np.abs(axes @ vectors[:3].T), np.eye(3), atol=1e-6)
 
 
-@pytest.mark.parametrize(("rank", "dense"), [(2, False), (40, False), (90, False), (2, True)])
-def test_conditioning_matches_the_block_formula(rank, dense):
+@pytest.mark.parametrize("rank", [2, 40, 90])
+def test_conditioning_matches_the_block_formula(rank):
     random, D = np.random.default_rng(0), 100
-    F, root = random.normal(size=(50, rank, D)), random.normal(size=(D, D))
-    Y, centres, ridges = random.normal(size=(50, D)), random.normal(size=(50, D)), random.random(50)
+    F, Y, centre = random.normal(size=(rank, D)), random.normal(size=(50, D)), random.normal(size=D)
     Y[random.random(Y.shape) < np.linspace(0, 0.5, 50)[:, None]] = np.nan
-    S = root @ root.T if dense else None
-    filled, variances = conditioned(Y, lambda i: (centres[i], F[i], ridges[i]), S, True)
+    filled, C = conditioned(Y, centre, F, 0.3), F.T @ F + 0.3 * np.eye(D)
     for i, gaps in enumerate(np.isnan(Y)):
-        C = F[i].T @ F[i] + ridges[i] * np.eye(D) + (S if dense else 0)
         gain = C[gaps][:, ~gaps] @ np.linalg.inv(C[~gaps][:, ~gaps])
-        mean = centres[i, gaps] + gain @ (Y[i] - centres[i])[~gaps]
+        mean = centre[gaps] + gain @ (Y[i] - centre)[~gaps]
         np.testing.assert_allclose(filled[i, gaps], mean, atol=1e-8)
         np.testing.assert_array_equal(filled[i, ~gaps], Y[i, ~gaps])
-        left = np.diag(C[gaps][:, gaps] - gain @ C[~gaps][:, gaps])
-        np.testing.assert_allclose(variances[i, gaps], left, atol=1e-8)
 
 
 def test_both_optimisers_find_rosenbrocks_minimum():

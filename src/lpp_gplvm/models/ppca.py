@@ -90,4 +90,4 @@ class PPCA(Reducer):
         check_is_fitted(self)
         rows = checked_rows(self, X, fitting=False, allow_nan=True)
         gaussian = self.mean_, self.components_, self.noise_variance_
-        return self._labelled_like(X, conditioned(rows, lambda _: gaussian)[0])
+        return self._labelled_like(X, conditioned(rows, *gaussian))
