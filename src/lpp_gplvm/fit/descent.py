@@ -58,7 +58,7 @@ class Stop(NamedTuple):
     steps: int
 
 
-USUAL_STOP = Stop(1e-5, 20)
+USUAL_STOP = Stop(5e-5, 20)
 
 
 class Step(NamedTuple):

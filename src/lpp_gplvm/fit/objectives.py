@@ -36,7 +36,8 @@ def fit_gplvm(
     return replace(fitter.run(narrowed(start), steps, priors), Y=start.Y)
 
 
-PAPER_WEIGHT = 3.0  # λ/D.
+# The pair with the best neighbour recall on development data; see docs/method.md.
+PAPER_WEIGHT, PAPER_NEIGHBORS = 3.0, 7  # The weight is λ/D.
 
 
 def fit_paper(

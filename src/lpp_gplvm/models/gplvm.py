@@ -26,7 +26,7 @@ class GPLVM(IncompleteDataModel):
         principal components in their true proportions, or Isomap's for a curved sheet; noise; or
         one point for each row.
     max_iter : int or "auto", default="auto"
-        The most optimiser steps; "auto" is 300.
+        The most optimiser steps; "auto" is 500.
     solver : {"auto", "exact", "lattice", "inducing"}, default="auto"
         "auto" takes the one with the lowest predicted cost.
     kernel : Kernel, default=None

@@ -30,7 +30,7 @@ from lpp_gplvm.predict.placement import Placer
 from lpp_gplvm.predict.rivals import gap_deviations
 from lpp_gplvm.predict.support import Support
 
-DEFAULT_STEPS = 300
+DEFAULT_STEPS = 500
 DEFAULT_NEIGHBORS = 15
 
 

@@ -14,7 +14,7 @@ from lpp_gplvm.locality.priors import Prior
 from lpp_gplvm.models.latent import IncompleteDataModel, LatentModel, Settings
 from lpp_gplvm.predict.placement import PLACEMENTS
 
-_PAPER = Settings("lpp", placement="lpp-prior")
+_PAPER = Settings("lpp", True, objectives.PAPER_NEIGHBORS, "lpp-prior")
 _DEFAULT = Settings("layout", n_neighbors=objectives.DEFAULT_NEIGHBORS, placement="neighbors")
 
 
@@ -80,7 +80,10 @@ class LPPGPLVM(IncompleteDataModel):
     def _settings(self) -> Settings:
         given = {name: getattr(self, name) for name in Settings._fields}
         chosen = {k: v for k, v in given.items() if not (isinstance(v, str) and v == "auto")}
-        return (_DEFAULT if self.prior == "robust" else _PAPER)._replace(**chosen)
+        automatic = _DEFAULT if self.prior == "robust" else _PAPER
+        if self.prior_weight == 0:
+            automatic = automatic._replace(placement="likelihood")
+        return automatic._replace(**chosen)
 
     def _descend(self, training: Training, start: Process, fitter: Fitter, steps: int) -> Process:
         if callable(self.prior):

@@ -116,7 +116,7 @@ class Placer:
         return np.asarray(np.linalg.inv(hessian + curvature[:, None, None] * identity))
 
     def _starts(self) -> Array:
-        """For each row, its best neighbour's point, and any prior's centre (n × few × q)."""
+        """For each row, the best of its nearest neighbours' points."""
         candidates = self.neighbors[:, :_CANDIDATES]
         used, slots = np.unique(candidates, return_inverse=True)
         slots = slots.reshape(candidates.shape)
@@ -132,33 +132,27 @@ class Placer:
                 costs[block, c] += self.prior(rows, points[block, c])[0]
 
         in_parallel(score, blocks(len(points), 128))
-        best = costs.argmin(axis=1, keepdims=True)
-        starts = np.take_along_axis(points, best[:, :, None], axis=1)
-        if self.rule == "lpp-prior":
-            return np.concatenate([starts, self.centres[:, None, :]], axis=1)
-        return starts
+        return np.asarray(points[np.arange(len(points)), costs.argmin(axis=1)])
 
     def positions(self) -> Array:
         if isinstance(self.rule, Encoder):
             return self.rule(self.Y)
         if self.rule == "projection":
             return self.centres
-        n, few, q = (starts := self._starts()).shape
-        X, values = starts.reshape(-1, q), np.empty(n * few)
+        X = self._starts()
 
-        def refine(batch: Indices) -> None:
-            rows, first = batch // few, self.atlas.posterior.at(X[batch])
-            X[batch], values[batch] = descend_rows(
+        def refine(rows: Indices) -> None:
+            first = self.atlas.posterior.at(X[rows])
+            X[rows] = descend_rows(
                 lambda active, points: self.objective(rows[active], points),
-                X[batch],
-                self.objective(rows, X[batch], first),
-                self.covariance(rows, X[batch], first),
+                X[rows],
+                self.objective(rows, X[rows], first),
+                self.covariance(rows, X[rows], first),
                 _STEPS,
-            )
+            )[0]
 
         in_parallel(refine, self.atlas.posterior.batches(X))
-        best: Indices = few * np.arange(n) + values.reshape(n, few).argmin(axis=1)
-        return X[best]
+        return X
 
     def variances(self, X: Array) -> Array:
         """Laplace's variance of each row's position X along each axis."""
