@@ -40,7 +40,9 @@ def test_a_heavier_prior_keeps_neighbors_closer(prior, digits):
 
 def test_without_weight_the_papers_model_is_the_gplvm(sheet):
     plain = GPLVM(init="lpp", max_iter=15).fit_transform(sheet[0])
-    paper = LPPGPLVM(prior="ratio", prior_weight=0, n_neighbors=15, max_iter=15).fit_transform(sheet[0])
+    paper = LPPGPLVM(prior="ratio", prior_weight=0, n_neighbors=15, max_iter=15).fit_transform(
+        sheet[0]
+    )
     np.testing.assert_allclose(paper, plain, atol=1e-8)
 
 

@@ -9,45 +9,71 @@ from scipy import sparse
 from sklearn.utils.validation import check_array
 
 from lpp_gplvm.gp.arrays import Array, Indices, Mask
+from lpp_gplvm.gp.solvers.base import Process
 from lpp_gplvm.locality import starts
-from lpp_gplvm.locality.denoising import denoised
+from lpp_gplvm.locality.denoising import denoised, denoising_axes
 from lpp_gplvm.locality.graph import (
     Graph,
     heat_weights,
     normalised,
     rank_weights,
 )
+from lpp_gplvm.locality.metric import Metric
 from lpp_gplvm.locality.neighbors import NeighborIndex
+from lpp_gplvm.locality.outliers import pulled_in
 from lpp_gplvm.locality.priors import Prior
 from lpp_gplvm.locality.unrolling import unrolled
+from lpp_gplvm.predict.atlas import Atlas
 
 START_NAMES = ("pca", "lpp", "graph", "layout", "random")
 
 
 @dataclass(eq=False)
 class Training:
-    """`rows` are distinct, scaled and filled; the user's row i is `rows[slots[i]]`.
+    """`values` are the distinct rows, scaled and filled; the user's row i is number `slots[i]`.
 
     Equal rows share a point, or the likelihood would grow without bound as the noise fell.
     """
 
-    rows: Array
+    values: Array
+    radius: float
     scale: float
     gaps: Mask | None
-    axes: Array | None
     slots: Indices
+    metric: Metric
+    denoise: bool | int
     n_components: int
     n_neighbors: int
     given_graph: Any
     random: np.random.RandomState
 
     @cached_property
+    def rows(self) -> Array:
+        """What the GP sees: the values, with far rows pulled in."""
+        return pulled_in(self.values, self.radius)
+
+    @cached_property
+    def axes(self) -> Array | None:
+        if self.denoise is False:
+            return None
+        return denoising_axes(self.metric.coordinates(self.values, self.radius), self.denoise)
+
+    @cached_property
     def denoised(self) -> Array:
-        return denoised(self.rows, self.axes)
+        """The coordinates in which neighbours are sought."""
+        return denoised(self.metric.coordinates(self.values, self.radius), self.axes)
 
     @cached_property
     def index(self) -> NeighborIndex:
-        return NeighborIndex.build(self.denoised)
+        return NeighborIndex.build(self.denoised, self.metric.is_manhattan)
+
+    def graph_agreement(self) -> float:
+        """The share of the metric's nearest few neighbours that the user's graph has too."""
+        assert self.own_graph is not None
+        sample = np.arange(0, len(self.values), len(self.values) // 200 + 1)
+        index = NeighborIndex(self.denoised, None, self.metric.is_manhattan)
+        near = index.query(self.denoised[sample], 4).indices[:, 1:]
+        return float(np.mean(self.own_graph[sample.repeat(near.shape[1]), near.ravel()] > 0))
 
     @cached_property
     def layout_space(self) -> Array:
@@ -104,6 +130,26 @@ class Training:
         if init == "pca":
             return starts.pca_start(self.denoised, q, self.random)
         return starts.random_start(len(self.rows), q, self.random)
+
+    def atlas(self, process: Process, solver: str) -> Atlas:
+        """The result of a fit that ended at this process, whose fills may have moved."""
+        atlas = Atlas(
+            X=process.X,
+            rows=self.values if self.gaps is None else self.values + (process.Y - self.rows),
+            counts=np.bincount(self.slots),
+            gaps=self.gaps,
+            radius=self.radius,
+            metric=self.metric,
+            axes=self.axes,
+            cells=self.index.cells,
+            kernel=process.kernel,
+            noise=process.noise,
+            solver=solver,
+            n_neighbors=self.n_neighbors,
+        )
+        if self.gaps is None:
+            vars(atlas)["index"] = self.index  # The one that an opened file would build.
+        return atlas
 
     def adapted(self, prior: Prior, weight: float = 1.0) -> Prior:
         """A user's prior, which sees one point for each of the user's rows."""

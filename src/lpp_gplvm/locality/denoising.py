@@ -5,12 +5,12 @@ from lpp_gplvm.gp.blas import matmul
 from lpp_gplvm.gp.linear import principal_axes
 
 N_AXES = 50
-_WIDE = 100
+WIDE = 100
 
 
 def denoising_axes(centred: Array, setting: bool | int = True) -> Array | None:
     """True means 50 axes for data with over 100 columns; a number asks for that many."""
-    if setting is False or (setting is True and centred.shape[1] <= _WIDE):
+    if setting is False or (setting is True and centred.shape[1] <= WIDE):
         return None
     return principal_axes(centred, N_AXES if setting is True else int(setting))[0]
 

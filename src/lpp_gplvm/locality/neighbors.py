@@ -36,13 +36,26 @@ class Cells:
 
 
 @compiled
-def _measure(reference: Array, queries: Array, indices: Indices, out: Array) -> None:
+def _manhattan(queries: Array, Z: Array, out: Array) -> None:
+    for i in range(len(queries)):
+        for j in range(len(Z)):
+            total = 0.0
+            for d in range(Z.shape[1]):
+                total += abs(queries[i, d] - Z[j, d])
+            out[i, j] = total
+
+
+@compiled
+def _measure(
+    reference: Array, queries: Array, indices: Indices, manhattan: bool, out: Array
+) -> None:
     for i in range(len(queries)):
         for n in range(indices.shape[1]):
             query, other, total = queries[i], reference[indices[i, n]], 0.0
             for d in range(len(query)):
-                total += (query[d] - other[d]) ** 2
-            out[i, n] = total
+                gap = abs(query[d] - other[d])
+                total += gap if manhattan else gap * gap
+            out[i, n] = total * total if manhattan else total
 
 
 @compiled
@@ -71,28 +84,31 @@ def _groups(labels: Indices, count: int) -> list[Indices]:
 
 
 class NeighborIndex:
-    """Euclidean neighbours among `rows`.
+    """Neighbours among `rows`, by Euclidean or `manhattan` distance.
 
     Without `cells` the search is exact. With them, a query looks in the 20 cells whose centres are
     nearest to it. Either way, its answer does not depend on the other queries.
     """
 
-    def __init__(self, rows: ArrayLike, cells: Cells | None = None) -> None:
+    def __init__(
+        self, rows: ArrayLike, cells: Cells | None = None, manhattan: bool = False
+    ) -> None:
+        self.manhattan = manhattan
         self.rows, self.cells = np.require(rows, float, ["C", "W"]), cells
 
     @classmethod
-    def build(cls, rows: Array) -> "NeighborIndex":
+    def build(cls, rows: Array, manhattan: bool = False) -> "NeighborIndex":
         """Exact up to `EXACT_UP_TO` rows; beyond, 2√N cells balance a search's two halves."""
         N, D = rows.shape
         if N <= EXACT_UP_TO or D <= _TREE_UP_TO:
-            return cls(rows)
+            return cls(rows, None, manhattan)
         count = int(2 * np.sqrt(N))
         sample = rows[np.random.default_rng(0).permutation(N)[: 30 * count]]
         centres = sample[:count].copy()
         for _ in range(4):
             nearest = cls(centres)._candidates(sample, 1)[:, 0]
             centres = np.stack([sample[g].mean(axis=0) for g in _groups(nearest, count) if len(g)])
-        return cls(rows, Cells(centres, cls(centres)._candidates(rows, 1)[:, 0]))
+        return cls(rows, Cells(centres, cls(centres)._candidates(rows, 1)[:, 0]), manhattan)
 
     @property
     def order(self) -> Indices:
@@ -119,7 +135,7 @@ class NeighborIndex:
 
     @cached_property
     def _tiles(self) -> list[list[tuple[Indices, Array]]]:
-        """For each cell, its row numbers in tiles, with [−2z, ‖z‖²] for each row z."""
+        """For each cell, its row numbers in tiles, with [−2z, ‖z‖²] or z for each row z."""
         if self.cells is None:
             members = [np.arange(len(self.rows))]
         else:
@@ -127,7 +143,7 @@ class NeighborIndex:
 
         def tile(names: Indices) -> tuple[Indices, Array]:
             Z = self.rows[names] - self._origin
-            return names, np.column_stack([-2 * Z, row_dots(Z, Z)])
+            return names, Z if self.manhattan else np.column_stack([-2 * Z, row_dots(Z, Z)])
 
         return [[tile(names[part]) for part in blocks(len(names), _TILE[1])] for names in members]
 
@@ -135,10 +151,17 @@ class NeighborIndex:
     def _of_centres(self) -> "NeighborIndex | None":
         return None if self.cells is None else NeighborIndex(self.cells.centres)
 
+    def _scores(self, asked: Array, Z: Array) -> Array:
+        """Numbers that rank a tile's rows as their distances do, for queries given as [y, 1]."""
+        if not self.manhattan:
+            return asked @ Z.T
+        _manhattan(asked, Z, scores := np.empty((len(asked), len(Z))))
+        return scores
+
     def _candidates(self, queries: Array, k: int) -> Indices:
         """About the k nearest rows of each query, in no order."""
         if self._tree is not None:
-            found = self._tree.query(queries, k, workers=thread_count())[1]
+            found = self._tree.query(queries, k, p=2 - self.manhattan, workers=thread_count())[1]
             return np.asarray(found).reshape(len(queries), k)
         tiles, centres, n = self._tiles, self._of_centres, len(queries)
         probes = np.zeros((n, 1), np.intp)
@@ -154,7 +177,7 @@ class NeighborIndex:
                 for part in blocks(len(visits), _TILE[0]):
                     asking = visits[part] // probes.shape[1]
                     for names, Z in cell:
-                        _offer(asked[asking] @ Z.T, names, asking, best, kept)
+                        _offer(self._scores(asked[asking], Z), names, asking, best, kept)
             found[batch] = kept
 
         # Queries that visit the same cells go together, so that the products are large.
@@ -162,7 +185,9 @@ class NeighborIndex:
         size = 2 * _TILE[0] if centres is None else min(n // thread_count() + 1, 50_000)
         in_parallel(search, [order[block] for block in blocks(n, size)])
         if centres is not None and (short := (found < 0).any(axis=1)).any():
-            found[short] = NeighborIndex(self.rows)._candidates(queries[short], k)
+            found[short] = NeighborIndex(self.rows, None, self.manhattan)._candidates(
+                queries[short], k
+            )
         return found
 
     def _search(self, queries: Array, k: int, skip_own: bool) -> Neighbors:
@@ -171,7 +196,9 @@ class NeighborIndex:
 
         def rank(batch: Indices) -> None:
             names = np.sort(candidates[batch], axis=1)
-            _measure(self.rows, queries[batch], names, distances := np.empty(names.shape))
+            _measure(
+                self.rows, queries[batch], names, self.manhattan, distances := np.empty(names.shape)
+            )
             if skip_own:
                 distances[names == batch[:, None]] = np.inf
             # Distances that are equal but for rounding keep the rows' order.

@@ -5,28 +5,38 @@ from typing import Any
 
 import numpy as np
 
-# A letter stands for one size throughout a model: D columns, q dimensions, n rows, N distinct.
+# A letter stands for one size throughout a model: C columns given, D that it works in, q
+# dimensions, n rows, N distinct rows.
 _SHAPES = {
-    **{"feature_names_in_": "D", "mean_": "D", "components_": "qD", "eigenvalues_": "q"},
+    **{"feature_names_in_": "C", "mean_": "C", "components_": "qC", "eigenvalues_": "q"},
     **{f"scaling_.{name}": "D" for name in ("mean", "units", "constant")},
-    **{"support_.low": "D", "support_.high": "D", "axes_": "qD", "embedding_": "nq"},
+    **{"support_.low": "C", "support_.high": "C", "axes_": "qC", "embedding_": "nq"},
     **{"digests_": "N", "atlas_.X": "Nq", "atlas_.rows": "ND", "atlas_.gaps": "ND"},
-    **{"atlas_.counts": "N", "atlas_.axes": "aD", "atlas_.cells.of_row": "N"},
+    **{"atlas_.counts": "N", "atlas_.axes": "av", "atlas_.cells.of_row": "N"},
     **{"atlas_.cells.centres": "ca", "encoder_.centres": "eD", "encoder_.coefficients": "eq"},
-    **{"X_train_": "ND", "y_train_": "Ny", "row_noise_": "N", "y_mean_": "y", "y_scale_": "y"},
+    **{"atlas_.metric.offset": "v", "atlas_.metric.frame": "Dv"},
+    **{f"preparation_.reduction.{name}": "C" for name in ("units", "mean", "left")},
+    **{"preparation_.reduction.axes": "DC", "preparation_.reduction.variances": "D"},
+    **{"preparation_.effects.centre": "p", "preparation_.effects.coefficients": "pD"},
+    **{"X_train_": "NC", "y_train_": "Ny", "row_noise_": "N", "y_mean_": "y", "y_scale_": "y"},
 }
+
+
+def _part(model: Any, path: str) -> Any:
+    return reduce(lambda owner, name: getattr(owner, name, None), path.split("."), model)
 
 
 def check_shapes(model: Any) -> None:
     """Raise ValueError if two arrays disagree about a size."""
-    sizes = {"D": model.n_features_in_}
+    sizes = {"C": model.n_features_in_}
+    if _part(model, "preparation_.reduction") is None:
+        sizes["D"] = sizes["v"] = sizes["C"]
     if hasattr(model, "_n_features_out"):
         sizes["q"] = model._n_features_out
     if hasattr(model, "atlas_"):
         sizes["n"] = int(model.atlas_.counts.sum())
     for path, letters in _SHAPES.items():
-        array = reduce(lambda owner, name: getattr(owner, name, None), path.split("."), model)
-        if array is not None:
+        if (array := _part(model, path)) is not None:
             wanted = tuple(map(sizes.setdefault, letters, np.shape(array)))
             if np.shape(array) != wanted or len(wanted) != len(letters):
                 raise ValueError(f"{path} has shape {np.shape(array)}, not {wanted}")

@@ -11,7 +11,8 @@ from lpp_gplvm.fit.training import Training
 from lpp_gplvm.gp.kernels import Kernel
 from lpp_gplvm.gp.solvers.base import Process
 from lpp_gplvm.locality.priors import Prior
-from lpp_gplvm.models.latent import IncompleteDataModel, LatentModel, Settings
+from lpp_gplvm.models.ingestion import Settings
+from lpp_gplvm.models.latent import IncompleteDataModel, LatentModel
 
 
 class GPLVM(IncompleteDataModel):

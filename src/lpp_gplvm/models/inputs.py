@@ -11,15 +11,23 @@ from scipy import sparse
 from sklearn.utils.validation import validate_data
 
 from lpp_gplvm.gp.arrays import Array, Indices, Mask, blocks, require_memory
-from lpp_gplvm.predict.outliers import pulled_in, radii
+from lpp_gplvm.locality.denoising import WIDE
+from lpp_gplvm.locality.outliers import pulled_in, radii
 
 Digests = NDArray[np.uint64]
 
 _OUTLIER_FACTOR = 10.0
 
 
-def checked_rows(estimator: Any, Y: Any, *, fitting: bool, allow_nan: bool = False) -> Array:
-    """Y as a dense float64 array, or an error that names what is wrong with it."""
+def checked_rows(
+    estimator: Any, Y: Any, *, fitting: bool, allow_nan: bool = False, keep_sparse: bool = False
+) -> Any:
+    """Y as a float64 array, or an error that names what is wrong with it.
+
+    With `keep_sparse`, wide sparse rows without gaps stay sparse. An AnnData stands for its X.
+    """
+    if hasattr(Y, "obsm"):
+        Y = Y.X
     if np.ma.isMaskedArray(Y):
         Y = np.ma.filled(Y.astype(float), np.nan)
     rows = validate_data(
@@ -33,6 +41,12 @@ def checked_rows(estimator: Any, Y: Any, *, fitting: bool, allow_nan: bool = Fal
         ensure_min_samples=2 if fitting else 1,
     )
     N, D = rows.shape
+    if keep_sparse and sparse.issparse(rows) and D > WIDE and not np.isnan(rows.data.sum()):
+        rows = sparse.csr_array(rows, copy=not rows.has_canonical_format)
+        rows.sum_duplicates()
+        if fitting:
+            _refuse_flat(np.vstack([rows.min(axis=0).toarray(), rows.max(axis=0).toarray()]))
+        return rows
     require_memory(4 * N * D, f"A table of {N:,} × {D:,}", "use fewer rows or columns")
     dense: Array = rows.toarray() if sparse.issparse(rows) else rows
     if allow_nan and (gaps := np.isnan(dense)).any():
@@ -85,7 +99,7 @@ def _farthest_column(scaled: Array, names: Any) -> str:
     return f"column {_named(at, names)}"
 
 
-def _checked_units(units: Any, width: int) -> Array:
+def checked_units(units: Any, width: int) -> Array:
     checked = np.ones(width) if units is None else np.array(units, dtype=float)
     if checked.shape != (width,) or not np.all((checked > 0) & np.isfinite(checked)):
         raise ValueError(f"column_scales must hold {width} positive numbers, one for each column.")
@@ -109,7 +123,7 @@ class Scaling:
 
     @classmethod
     def of(cls, Y: Array, units: Any = None, names: Any = None) -> "Scaling":
-        complete, units = not np.isnan(Y.sum()), _checked_units(units, Y.shape[1])
+        complete, units = not np.isnan(Y.sum()), checked_units(units, Y.shape[1])
         centre = np.median(Y[:: len(Y) // 500 + 1], axis=0) if complete else np.nanmedian(Y, axis=0)
         offsets: Array = Y - centre
         offsets /= units

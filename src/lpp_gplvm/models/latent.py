@@ -2,9 +2,10 @@
 
 import warnings
 from numbers import Integral
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
@@ -18,29 +19,18 @@ from lpp_gplvm.gp.arrays import Array, Indices, blocks, row_dots
 from lpp_gplvm.gp.kernels import Kernel
 from lpp_gplvm.gp.solvers.base import Process
 from lpp_gplvm.gp.solvers.choice import SOLVER_NAMES, choose_solver
-from lpp_gplvm.locality.denoising import denoising_axes
 from lpp_gplvm.models.base import Reducer
-from lpp_gplvm.models.inputs import Scaling, checked_rows, digests, distinct_rows
-from lpp_gplvm.predict.atlas import Atlas
+from lpp_gplvm.models.ingestion import Settings, ingest
+from lpp_gplvm.models.inputs import checked_rows, digests
 from lpp_gplvm.predict.decoder import Decoder
 from lpp_gplvm.predict.encoder import Encoder
-from lpp_gplvm.predict.filling import Filler
-from lpp_gplvm.predict.outliers import pulled_in
 from lpp_gplvm.predict.placement import Placer
 from lpp_gplvm.predict.rivals import gap_deviations
 from lpp_gplvm.predict.support import Support
 
 DEFAULT_STEPS = 500
-DEFAULT_NEIGHBORS = 15
-
-
-class Settings(NamedTuple):
-    """An estimator's parameters, with every "auto" resolved."""
-
-    init: Any
-    denoise: bool | int = False
-    n_neighbors: int = DEFAULT_NEIGHBORS
-    placement: str = "likelihood"
+# A metric that finds less than this share of a graph's neighbours is not the one behind it.
+_LEAST_AGREEMENT = 0.5
 
 
 class LatentModel(Reducer):
@@ -66,15 +56,19 @@ class LatentModel(Reducer):
     def _placement_rule(self) -> str | Encoder:
         return self._settings().placement
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, covariates: Any = None) -> Self:
         """Fit a map to the rows of X.
 
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
-            The rows. NaN or a masked entry is a gap, if the model takes gaps.
+            The rows. NaN or a masked entry is a gap, if the model takes gaps. A sparse matrix of
+            over 100 columns is never made dense: the model works in its principal components.
         y : None
             Ignored.
+        covariates : array-like of shape (n_samples,) or (n_samples, n_covariates), default=None
+            Known effects to keep out of the map, such as a batch. Floats are numbers, and all else
+            is a category. New rows then need theirs too.
 
         Returns
         -------
@@ -83,62 +77,27 @@ class LatentModel(Reducer):
         self._validate_params()
         settings, q = self._settings(), int(self.n_components)
         steps = DEFAULT_STEPS if self.max_iter == "auto" else int(self.max_iter)
-        given = checked_rows(self, X, fitting=True, allow_nan=self._allows_nan)
-        fingerprints = digests(given)
-        first, slots = distinct_rows(fingerprints)
-        if len(first) <= q:
-            raise ValueError(
-                f"A map with n_components={q} needs at least {q + 1} distinct rows, "
-                f"but there are only {len(first)}."
-            )
-        distinct = given if len(first) == len(given) else given[first]
-        scaling = Scaling.of(distinct, getattr(self, "column_scales", None), self._names())
-        filler = Filler(rows := scaling.varying(distinct), counts := np.bincount(slots))
-        gaps = np.isnan(rows) if np.isnan(rows.sum()) else None
-        rows = rows if gaps is None else filler.completed()
-        targets = pulled_in(rows, scaling.radius)
-        training = Training(
-            rows=targets,
-            scale=scaling.scale,
-            gaps=gaps,
-            axes=denoising_axes(targets, settings.denoise),
-            slots=slots,
-            n_components=q,
-            n_neighbors=min(settings.n_neighbors, len(rows) - 1),
-            given_graph=getattr(self, "graph", None),
-            random=check_random_state(self.random_state),
-        )
+        given = checked_rows(self, X, fitting=True, allow_nan=self._allows_nan, keep_sparse=True)
+        random = check_random_state(self.random_state)
+        data = ingest(given, covariates, settings, q, self._names(), random)
+        training, gaps = data.training, data.training.gaps
         with progress(type(self).__name__, steps, self.verbose) as report:
-            start = starting_process(
-                training.start(settings.init), targets, self.kernel or UNIT_RBF
-            )
+            X = training.start(settings.init)
+            start = starting_process(X, training.rows, self.kernel or UNIT_RBF)
             process = self._descend(training, start, fitter := Fitter(self.solver, report), steps)
 
         self._record(process, fitter, 0 if gaps is None else int(gaps.sum()))
-        self.embedding_, self._n_features_out = process.X[slots], q
-        self.scaling_, self.support_, self.digests_ = (
-            scaling,
-            Support.of(given),
-            fingerprints[first],
-        )
-        self.atlas_ = Atlas(
-            X=process.X,
-            rows=rows if gaps is None else rows + (process.Y - targets),  # Descent may move fills.
-            counts=counts,
-            gaps=gaps,
-            radius=scaling.radius,
-            axes=training.axes,
-            cells=training.index.cells,
-            kernel=process.kernel,
-            noise=process.noise,
-            solver=self.solver,
-            n_neighbors=training.n_neighbors,
-        )
-        # What the fit has built already, and an opened file would build again.
-        vars(self.atlas_).update(
-            filler=filler, **({"index": training.index} if gaps is None else {})
-        )
+        self.embedding_, self._n_features_out = process.X[training.slots], q
+        self.preparation_, self.support_ = data.preparation, data.support
+        self.scaling_, self.digests_ = data.scaling, data.digests
+        self.graph_agreement_ = None if settings.graph is None else training.graph_agreement()
+        self.atlas_ = training.atlas(process, self.solver)
+        vars(self.atlas_)["filler"] = data.filler  # It may have learned already.
         return self
+
+    @property
+    def metric_(self) -> str:
+        return self.atlas_.metric.name
 
     def _record(self, process: Process, fitter: Fitter, n_gaps: int) -> None:
         solver = choose_solver(self.solver, process, precise=True)
@@ -157,14 +116,24 @@ class LatentModel(Reducer):
                 stacklevel=3,
             )
 
-    def fit_transform(self, X: Any, y: Any = None) -> Array:
+    def fit_transform(self, X: Any, y: Any = None, covariates: Any = None) -> Array:
         """Fit a map, as `fit` does, and return it."""
-        return self.fit(X).embedding_.copy()
+        return self.fit(X, covariates=covariates).embedding_.copy()
 
-    def _rows(self, X: Any) -> Array:
+    def _checked(self, X: Any) -> Any:
         check_is_fitted(self, "atlas_")
         self._validate_params()
-        return checked_rows(self, X, fitting=False, allow_nan=self._allows_nan)
+        is_reduced = self.preparation_.reduction is not None
+        return checked_rows(
+            self, X, fitting=False, allow_nan=self._allows_nan, keep_sparse=is_reduced
+        )
+
+    def _rows(self, X: Any, covariates: Any) -> Array:
+        checked = self._checked(X)
+        return self.preparation_.forward(checked, covariates)
+
+    def _warn_of_far_rows(self, rows: Array) -> None:
+        self.scaling_.warn_of_far_rows(rows, None if self.preparation_.reduction else self._names())
 
     def _own(self, rows: Array) -> Indices:
         """The training row that each row equals, or −1."""
@@ -182,10 +151,16 @@ class LatentModel(Reducer):
         """A training row goes to its own point; any other is placed."""
         places = self.atlas_.X[own]
         if (new := own < 0).any():
+            if self.graph_agreement_ is not None and self.graph_agreement_ < _LEAST_AGREEMENT:
+                warnings.warn(
+                    f"New rows find their neighbours by {self.metric_} distance, which explains "
+                    f"only {self.graph_agreement_:.0%} of the given graph, so they may land badly.",
+                    stacklevel=3,
+                )
             places[new] = self._placer(rows[new], own[new]).positions()
         return places
 
-    def transform(self, X: Any, return_std: bool = False) -> Any:
+    def transform(self, X: Any, return_std: bool = False, covariates: Any = None) -> Any:
         """Place each row on the map, on its own.
 
         Parameters
@@ -194,6 +169,8 @@ class LatentModel(Reducer):
             The rows.
         return_std : bool, default=False
             Whether to give error bars.
+        covariates : array-like, default=None
+            The rows' covariates, if the fit had any.
 
         Returns
         -------
@@ -201,9 +178,10 @@ class LatentModel(Reducer):
         std : ndarray of shape (n_samples, n_components)
             Only if asked for. For a row with gaps, it covers where the complete row would land.
         """
-        own = self._own(rows := self._rows(X))
+        own = self._own(rows := self._rows(X, covariates))
         places = self._place(rows, own)
-        self.scaling_.warn_of_far_rows(rows, self._names())
+        if self.atlas_.metric.offset is None:  # An angle does not care how far a row lies.
+            self._warn_of_far_rows(rows)
         if not return_std:
             return places
         placer = self._placer(rows, own)
@@ -214,12 +192,14 @@ class LatentModel(Reducer):
         return places, np.sqrt(variances + placer.novelty_variances())
 
     def _decoder(self) -> Decoder:
-        rule, bounds = self._placement_rule(), map(self.scaling_.standardised, self.support_)
-        return self.atlas_.cached(
-            (Decoder, rule), lambda: Decoder(self.atlas_, rule, Support(*bounds))
-        )
+        rule, steps = self._placement_rule(), self.preparation_
+        if steps.reduction or steps.effects:  # The bounds hold only once these are undone.
+            support = Support.from_floor(-np.inf, len(self.scaling_.mean))
+        else:
+            support = Support(*map(self.scaling_.standardised, self.support_))
+        return self.atlas_.cached((Decoder, rule), lambda: Decoder(self.atlas_, rule, support))
 
-    def inverse_transform(self, X: Any, return_std: bool = False) -> Any:
+    def inverse_transform(self, X: Any, return_std: bool = False, covariates: Any = None) -> Any:
         """Decode places on the map to rows, in the data's units and within each column's bounds.
 
         Parameters
@@ -228,6 +208,9 @@ class LatentModel(Reducer):
             The places.
         return_std : bool, default=False
             Whether to give error bars.
+        covariates : array-like, default=None
+            One row of covariates for each place, or for all. By default the answer has the
+            training rows' average effect.
 
         Returns
         -------
@@ -237,15 +220,19 @@ class LatentModel(Reducer):
         """
         places = self._checked_places(X)
         mean, deviations = self._decoder().predict(places, return_std)
-        rows = self._labelled_like(X, self.support_.clip(self.scaling_.backward(mean)))
+        mean = self.preparation_.backward(self.scaling_.backward(mean), covariates)
+        rows = self._labelled_like(X, self.support_.clip(mean))
         if deviations is None:
             return rows
-        return rows, self._labelled_like(X, self.scaling_.widths * deviations)
+        return rows, self._labelled_like(
+            X, self.preparation_.deviations(self.scaling_.widths * deviations)
+        )
 
     def uncertainty(self, X: Any) -> Array:
         """The root mean square over columns of `inverse_transform`'s standard deviation.
 
-        With `column_scales`, each column is first divided by its own.
+        With `column_scales`, each column is first divided by its own. For wide sparse rows, the
+        mean is over their principal components.
 
         Parameters
         ----------
@@ -263,19 +250,21 @@ class LatentModel(Reducer):
             squares.append(np.mean(deviations**2, axis=1))
         return np.asarray(self.scaling_.scale * np.sqrt(np.concatenate(squares)))
 
-    def score_samples(self, X: Any) -> Array:
+    def score_samples(self, X: Any, covariates: Any = None) -> Array:
         """The log density of each row's observed entries, given its place. Lower is more novel.
 
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
             The rows.
+        covariates : array-like, default=None
+            The rows' covariates, if the fit had any.
 
         Returns
         -------
         ndarray of shape (n_samples,)
         """
-        rows = self._rows(X)
+        rows = self._rows(X, covariates)
         mean, variance = self.atlas_.posterior.predict(self._place(rows, self._own(rows)))
         residual = np.nan_to_num(self.scaling_.standardised(rows) - mean, copy=False)
         spread, observed = variance + self.noise_, ~np.isnan(rows)
@@ -283,9 +272,9 @@ class LatentModel(Reducer):
         volume += 2 * np.einsum("id,d->i", observed, np.log(self.scaling_.widths))
         return np.asarray(-(volume + row_dots(residual, residual) / spread) / 2)
 
-    def score(self, X: Any, y: Any = None) -> float:
+    def score(self, X: Any, y: Any = None, covariates: Any = None) -> float:
         """The mean of `score_samples`."""
-        return float(self.score_samples(X).mean())
+        return float(self.score_samples(X, covariates).mean())
 
 
 class IncompleteDataModel(LatentModel):
@@ -293,7 +282,7 @@ class IncompleteDataModel(LatentModel):
 
     _allows_nan = True
 
-    def impute(self, X: Any, return_std: bool = False) -> Any:
+    def impute(self, X: Any, return_std: bool = False, covariates: Any = None) -> Any:
         """Fill the gaps of X, and leave all else untouched.
 
         Parameters
@@ -302,6 +291,8 @@ class IncompleteDataModel(LatentModel):
             New rows or the fitted ones, with NaN or masked entries.
         return_std : bool, default=False
             Whether to give error bars.
+        covariates : array-like, default=None
+            The rows' covariates, if the fit had any.
 
         Returns
         -------
@@ -309,9 +300,11 @@ class IncompleteDataModel(LatentModel):
         std : ndarray of shape (n_samples, n_features)
             Only if asked for; 0 where X is observed.
         """
-        rows, scaling = self._rows(X), self.scaling_
-        scaling.warn_of_far_rows(rows, self._names())
+        given, scaling, steps = self._checked(X), self.scaling_, self.preparation_
+        self._warn_of_far_rows(rows := steps.forward(given, covariates))
         mean, std = self.atlas_.filler.fill(scaling.varying(rows), self._own(rows), return_std)
-        filled = np.where(np.isnan(rows), self.support_.clip(scaling.backward(mean)), rows)
-        answers = self._labelled_like(X, filled), self._labelled_like(X, std * scaling.widths)
+        mean = self.support_.clip(steps.backward(scaling.backward(mean), covariates))
+        gaps = np.isnan(given := given.toarray() if sparse.issparse(given) else given)
+        filled, std = np.where(gaps, mean, given), gaps * steps.deviations(std * scaling.widths)
+        answers = self._labelled_like(X, filled), self._labelled_like(X, std)
         return answers if return_std else answers[0]

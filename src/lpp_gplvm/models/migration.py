@@ -5,6 +5,10 @@ from typing import Any
 import numpy as np
 
 
+def _record(kind: str, **fields: Any) -> dict[str, Any]:
+    return {"record": kind, "fields": {"mapping": fields}}
+
+
 def from_version_1(header: dict[str, Any], arrays: dict[str, Any]) -> None:
     """Add, in place, what version 1 lacks, so that the map and its decoded rows stay the same.
 
@@ -21,7 +25,6 @@ def from_version_1(header: dict[str, Any], arrays: dict[str, Any]) -> None:
     arrays["counts"] = np.bincount(point[len(X) :], minlength=len(X))[point[: len(X)]]
     arrays["high"] = np.full(rows.shape[1], np.inf)
     arrays["low"] = -arrays["high"]
-    atlas.update(counts={"array": "counts"}, radius=np.inf, cells=None)
-    bounds = {name: {"array": name} for name in ("low", "high")}
-    state["support_"] = {"record": "Support", "fields": {"mapping": bounds}}
-    state["converged_"] = None
+    atlas.update(counts={"array": "counts"}, radius=np.inf, cells=None, metric=_record("Metric"))
+    state["support_"] = _record("Support", low={"array": "low"}, high={"array": "high"})
+    state.update(preparation_=_record("Preparation"), converged_=None, graph_agreement_=None)

@@ -14,10 +14,14 @@ from scipy import sparse
 import lpp_gplvm
 from lpp_gplvm.files import atomic_path
 from lpp_gplvm.gp import kernels
+from lpp_gplvm.locality.metric import Metric
 from lpp_gplvm.locality.neighbors import Cells
 from lpp_gplvm.models.consistency import check_shapes
+from lpp_gplvm.models.covariates import Effects
 from lpp_gplvm.models.inputs import Scaling
 from lpp_gplvm.models.migration import from_version_1
+from lpp_gplvm.models.preparation import Preparation
+from lpp_gplvm.models.reduction import Reduction
 from lpp_gplvm.predict.atlas import Atlas
 from lpp_gplvm.predict.encoder import Encoder
 from lpp_gplvm.predict.support import Support
@@ -29,7 +33,8 @@ _KERNELS = (
     *(kernels.RBF, kernels.Matern, kernels.RationalQuadratic, kernels.Periodic, kernels.Linear),
     *(kernels.Constant, kernels.White, kernels.Sum, kernels.Product),
 )
-_RECORDS = {kind.__name__: kind for kind in (*_KERNELS, Atlas, Cells, Scaling, Support, Encoder)}
+_PARTS = (Atlas, Cells, Metric, Encoder, Scaling, Support, Preparation, Reduction, Effects)
+_RECORDS = {kind.__name__: kind for kind in (*_KERNELS, *_PARTS)}
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,

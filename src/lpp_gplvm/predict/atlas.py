@@ -12,9 +12,10 @@ from lpp_gplvm.gp.kernels import Kernel
 from lpp_gplvm.gp.solvers.base import Posterior, Process
 from lpp_gplvm.gp.solvers.choice import choose_solver
 from lpp_gplvm.locality.denoising import denoised
+from lpp_gplvm.locality.metric import Metric
 from lpp_gplvm.locality.neighbors import Cells, NeighborIndex
+from lpp_gplvm.locality.outliers import pulled_in
 from lpp_gplvm.predict.filling import Filler
-from lpp_gplvm.predict.outliers import pulled_in
 
 Made = TypeVar("Made")
 
@@ -24,8 +25,8 @@ class Atlas:
     """The point X[i] stands for `counts[i]` training rows, which equal `rows[i]`.
 
     `rows` are scaled, with the entries in `gaps` filled in. The map and the GP see them pulled in
-    to `radius`. Neighbours are found along `axes`, or in the rows' own columns if that is None,
-    through the index's `cells` if it has any.
+    to `radius`. Neighbours are found in the `metric`'s coordinates, along `axes` unless that is
+    None, and through the index's `cells` if it has any.
     """
 
     X: Array
@@ -33,6 +34,7 @@ class Atlas:
     counts: Indices
     gaps: Mask | None
     radius: float
+    metric: Metric
     axes: Array | None
     cells: Cells | None
     kernel: Kernel
@@ -67,7 +69,11 @@ class Atlas:
 
     @cached_property
     def index(self) -> NeighborIndex:
-        return NeighborIndex(denoised(self.targets, self.axes), self.cells)
+        return NeighborIndex(self.searched(self.rows), self.cells, self.metric.is_manhattan)
+
+    def searched(self, rows: Array) -> Array:
+        """Scaled, complete rows as the index sees them."""
+        return denoised(self.metric.coordinates(rows, self.radius), self.axes)
 
     @cached_property
     def map_index(self) -> NeighborIndex:

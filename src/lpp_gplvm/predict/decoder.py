@@ -7,10 +7,10 @@ import numpy as np
 
 from lpp_gplvm.gp.arrays import Array, Indices, blocks
 from lpp_gplvm.locality.graph import directed
+from lpp_gplvm.locality.outliers import overshoot
 from lpp_gplvm.predict.atlas import Atlas
 from lpp_gplvm.predict.coverage import deviation_covering
 from lpp_gplvm.predict.encoder import Encoder
-from lpp_gplvm.predict.outliers import overshoot
 from lpp_gplvm.predict.placement import Placer
 from lpp_gplvm.predict.support import Support
 
@@ -104,7 +104,7 @@ class Decoder:
     def _errors_as_new(self, held: Indices) -> Array:
         rest = self.atlas.without(held)
         rule = self.rule if isinstance(self.rule, str) else self.rule.refitted(rest.targets, rest.X)
-        X = Placer(rest, self.atlas.targets[held], rule).positions()
+        X = Placer(rest, self.atlas.rows[held], rule).positions()
         return self._scaled_errors(held, X, replace(self, atlas=rest), 1)
 
     @cached_property

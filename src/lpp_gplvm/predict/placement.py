@@ -10,10 +10,9 @@ from lpp_gplvm.gp.curvature import gauss_newton
 from lpp_gplvm.gp.optimize import descend_rows
 from lpp_gplvm.gp.solvers.base import Prediction
 from lpp_gplvm.gp.threads import in_parallel
-from lpp_gplvm.locality.denoising import denoised
+from lpp_gplvm.locality.outliers import pulled_in
 from lpp_gplvm.predict.atlas import Atlas
 from lpp_gplvm.predict.encoder import Encoder
-from lpp_gplvm.predict.outliers import pulled_in
 from lpp_gplvm.predict.projected import aligned_projection
 
 PLACEMENTS = ("neighbors", "lpp-prior", "likelihood", "projection")
@@ -61,6 +60,7 @@ class Placer:
     """Minimises −log p(y | x) + prior(x) for each row y, or asks an encoder.
 
     Y is scaled and filled. The likelihood counts only the entries marked `observed`, if given.
+    It is a Euclidean measure, so it gives way to the neighbours that another metric has chosen.
     """
 
     atlas: Atlas
@@ -70,9 +70,8 @@ class Placer:
 
     def __post_init__(self) -> None:
         atlas, (n, D) = self.atlas, self.Y.shape
-        self.Y = pulled_in(self.Y, atlas.radius)
+        searched, self.Y = atlas.searched(self.Y), pulled_in(self.Y, atlas.radius)
         self.counts = np.full(n, D) if self.observed is None else self.observed.sum(axis=1)
-        searched = denoised(self.Y, atlas.axes)
         self.neighbors, self.distances = atlas.index.query(searched, _NEIGHBORS)
         self.prior: RowPrior = _flat_prior
         if self.rule in ("lpp-prior", "projection"):
@@ -88,6 +87,8 @@ class Placer:
 
     def _misfit(self, rows: Indices, mean: Array, variance: Array) -> tuple[Array, Array, Array]:
         """(n/2) log s² + ‖y − mean‖²/2s² over n observed entries, and its gradients."""
+        if self.rule == "neighbors" and self.atlas.metric.name != "euclidean":
+            return np.zeros(len(rows)), np.zeros(mean.shape), np.zeros(len(rows))
         residual, spread = self.Y[rows] - mean, variance + self.atlas.noise
         if self.observed is not None:
             residual *= self.observed[rows]
@@ -162,7 +163,7 @@ class Placer:
         return variances
 
     def novelty_variances(self) -> Array:
-        """(1 − isolation/d²)² of the map's variance, for a row that is d from the nearest known one.
+        """(1 − isolation/d²)² of the map's variance, for a row d from the nearest known one.
 
         It is 0 for a row that is no further from the training rows than they are from each other.
         """

@@ -27,6 +27,11 @@ class Support(NamedTuple):
         """The bounds of rows in their own units, with NaN for gaps."""
         return cls(_floor(rows), -_floor(-rows))
 
+    @classmethod
+    def from_floor(cls, floor: float, width: int) -> "Support":
+        """The same lower bound for all columns, and no upper one."""
+        return cls(np.full(width, floor), np.full(width, np.inf))
+
     def clip(self, values: Array) -> Array:
         """Rows with each value moved to within its column's bounds."""
         return np.asarray(np.clip(values, self.low, self.high))

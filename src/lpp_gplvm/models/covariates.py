@@ -1,0 +1,93 @@
+"""Known effects on the rows, such as a batch, as the GP's mean."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lpp_gplvm.gp.arrays import Array
+from lpp_gplvm.locality.matching import matched_effects
+
+MOST_CATEGORIES = 1000
+
+
+def _table(covariates: Any, n_rows: int | None) -> pd.DataFrame:
+    """One column for each covariate. A single row, or a single value, stands for all rows."""
+    table = pd.DataFrame([covariates] if np.isscalar(covariates) else covariates).infer_objects()
+    if n_rows is not None and len(table) not in (1, n_rows):
+        raise ValueError(f"covariates has {len(table)} rows, but the data has {n_rows}.")
+    for name, column in table.items():
+        if column.isna().any() or (column.dtype.kind == "f" and np.isinf(column).any()):
+            raise ValueError(f"Covariate {name!r} has a missing or infinite value.")
+    return table.set_axis(table.columns.astype(str), axis=1)
+
+
+def _text(column: pd.Series) -> pd.Series:
+    """Categories are compared as text, in which 1.0 is 1."""
+    return column.astype(str).str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Effects:
+    """A row's shift is (design − centre)·coefficients, which is 0 on average in training.
+
+    The design has a column for each covariate that is a number, then one for each category of the
+    others. `categories` is None for a number.
+    """
+
+    names: tuple[str, ...]
+    categories: tuple[tuple[str, ...] | None, ...]
+    centre: Array
+    coefficients: Array
+
+    @classmethod
+    def of(cls, Y: Array, covariates: Any, units: Array) -> "Effects":
+        """Learn the effects on complete rows, whose columns are comparable in these units."""
+        if len(table := _table(covariates, None)) != len(Y):
+            raise ValueError(f"covariates has {len(table)} rows, but the data has {len(Y)}.")
+        categories = tuple(
+            None if column.dtype.kind == "f" else tuple(sorted(_text(column).unique()))
+            for _, column in table.items()
+        )
+        for name, known in zip(table.columns, categories, strict=True):
+            if known and len(known) > min(MOST_CATEGORIES, len(Y) // 2):
+                raise ValueError(
+                    f"Covariate {name!r} has {len(known):,} categories in {len(Y):,} rows, too "
+                    "many to estimate. If it is a measurement, give it as floats."
+                )
+        effects = cls(tuple(table.columns), categories, np.zeros(1), np.empty(0))
+        design, n_numbers = effects._design(table), categories.count(None)
+        batches = np.unique(design[:, n_numbers:], axis=0, return_inverse=True)[1]
+        centre, spread = (
+            design.mean(axis=0),
+            np.where(np.ptp(design, 0), design.std(axis=0), np.inf),
+        )
+        B = matched_effects(Y / units, (design - centre) / spread, batches, n_numbers)
+        return replace(effects, centre=centre, coefficients=B * units / spread[:, None])
+
+    def _design(self, table: pd.DataFrame) -> Array:
+        if set(self.names) <= set(table.columns):
+            table = table[list(self.names)]
+        elif table.shape[1] != len(self.names) or (len(self.names) > 1 and table.columns[0] != "0"):
+            raise ValueError(f"The model was fitted with the covariates {list(self.names)}.")
+        numbers, indicators = [], []
+        for name, known, (_, column) in zip(
+            self.names, self.categories, table.items(), strict=True
+        ):
+            if known is None:
+                numbers.append(column.to_numpy(float))
+                continue
+            codes = pd.Index(known).get_indexer(_text(column))
+            if (codes < 0).any():
+                raise ValueError(
+                    f"Covariate {name!r} has the category {_text(column)[codes < 0].iloc[0]!r}, "
+                    "whose effect is unknown: the fit did not see it. Fit again with those rows."
+                )
+            indicators.append(codes[:, None] == np.arange(len(known)))
+        return np.column_stack([*numbers, *indicators]).astype(float)
+
+    def shifts(self, covariates: Any, n_rows: int) -> Array:
+        """Each row's shift. Equal covariates get exactly equal shifts, in any batch of rows."""
+        design = self._design(_table(covariates, n_rows)) - self.centre
+        return np.asarray(np.einsum("ip,pd->id", design, self.coefficients))

@@ -1,0 +1,101 @@
+"""From a user's table to the rows that a fit works on."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from lpp_gplvm.fit.training import Training
+from lpp_gplvm.locality.metric import METRICS, Metric
+from lpp_gplvm.models.inputs import Digests, Scaling, checked_units, digests, distinct_rows
+from lpp_gplvm.models.preparation import Preparation
+from lpp_gplvm.predict.filling import Filler
+from lpp_gplvm.predict.support import Support
+
+
+class Settings(NamedTuple):
+    """An estimator's parameters. Only `metric` may still be "auto"."""
+
+    init: Any
+    denoise: bool | int = False
+    n_neighbors: int = 15
+    placement: str = "likelihood"
+    metric: str = "auto"
+    counts: bool = False
+    graph: Any = None
+    column_scales: Any = None
+
+
+class Ingested(NamedTuple):
+    preparation: Preparation
+    support: Support
+    scaling: Scaling
+    digests: Digests
+    filler: Filler
+    training: Training
+
+
+def ingest(
+    given: Any,
+    covariates: Any,
+    settings: Settings,
+    q: int,
+    names: Any,
+    random: np.random.RandomState,
+) -> Ingested:
+    """Prepare checked rows, merge equal ones, scale them, fill their gaps and choose the metric."""
+    units, denoise = checked_units(settings.column_scales, given.shape[1]), settings.denoise
+    if sparse.issparse(given) and settings.metric == "manhattan":
+        raise ValueError(
+            "Wide sparse rows are mapped through their principal components, which do not keep "
+            "Manhattan distances. Choose another metric, or make the rows dense."
+        )
+    preparation = Preparation.of(given, covariates, units, settings.counts, denoise)
+    prepared = preparation.forward(given, covariates)
+    if sparse.issparse(given):
+        support = Support.from_floor(0.0 if given.min() >= 0 else -np.inf, given.shape[1])
+        units, names, denoise = np.ones(prepared.shape[1]), None, False
+    else:
+        support = Support.of(preparation.normalised(given))
+    first, slots = distinct_rows(fingerprints := digests(prepared))
+    if len(first) <= q:
+        raise ValueError(
+            f"A map with n_components={q} needs at least {q + 1} distinct rows, "
+            f"but there are only {len(first)}."
+        )
+    distinct = prepared if len(first) == len(prepared) else prepared[first]
+    scaling = Scaling.of(distinct, units, names)
+    filler = Filler(values := scaling.varying(distinct), np.bincount(slots))
+    gaps = np.isnan(values) if np.isnan(values.sum()) else None
+    training = Training(
+        values=values if gaps is None else filler.completed(),
+        radius=scaling.radius,
+        scale=scaling.scale,
+        gaps=gaps,
+        slots=slots,
+        metric=Metric(),
+        denoise=denoise,
+        n_components=q,
+        n_neighbors=min(settings.n_neighbors, len(values) - 1),
+        given_graph=settings.graph,
+        random=random,
+    )
+    training = _with_metric(training, settings.metric, scaling, preparation)
+    return Ingested(preparation, support, scaling, fingerprints[first], filler, training)
+
+
+def _with_metric(training: Training, name: str, scaling: Scaling, steps: Preparation) -> Training:
+    """With a user's graph, "auto" is the metric that best explains it; otherwise Euclidean."""
+    offset, axes = scaling.mean / scaling.widths, None
+    if steps.reduction is not None:
+        axes = steps.reduction.axes
+        offset = offset @ axes + steps.reduction.mean / scaling.scale
+
+    def under(name: str) -> Training:
+        return replace(training, metric=Metric.of(name, training.values, offset, axes))
+
+    if name != "auto" or training.given_graph is None:
+        return under("euclidean" if name == "auto" else name)
+    possible = [name for name in METRICS if axes is None or name != "manhattan"]
+    return max(map(under, possible), key=Training.graph_agreement)

@@ -1,0 +1,88 @@
+"""What happens to users' rows before scaling, and is undone, as far as it can be, on decoding."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from lpp_gplvm.gp.arrays import Array
+from lpp_gplvm.locality.denoising import N_AXES
+from lpp_gplvm.models.covariates import Effects
+from lpp_gplvm.models.reduction import Reduction
+from lpp_gplvm.predict.filling import Filler
+
+
+def _values(Y: Any) -> Array:
+    return np.asarray(Y.data if sparse.issparse(Y) else Y)
+
+
+def _totals(Y: Any) -> Array:
+    if not (_values(Y) >= 0).all():
+        raise ValueError(
+            "counts=True needs raw counts, but the data has negative or missing values. "
+            "If it is normalised already, leave counts off."
+        )
+    return np.asarray(Y.sum(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """Counts become log(1 + total·y/Σy), wide sparse rows are reduced, and effects are removed.
+
+    A step that is None is left out.
+    """
+
+    total: float | None = None
+    reduction: Reduction | None = None
+    effects: Effects | None = None
+
+    @classmethod
+    def of(
+        cls, Y: Any, covariates: Any, units: Array, counts: bool, denoise: bool | int
+    ) -> "Preparation":
+        steps = cls()
+        if counts:
+            steps = cls(float(np.median((totals := _totals(Y))[totals > 0])))
+        if sparse.issparse(Y):
+            count = N_AXES if isinstance(denoise, bool) else denoise
+            steps = replace(steps, reduction=Reduction.of(steps.normalised(Y), units, count))
+            units = np.ones(1)
+        if covariates is not None:
+            rows = steps.forward(Y, None)
+            rows = Filler(rows).completed() if np.isnan(rows.sum()) else rows
+            steps = replace(steps, effects=Effects.of(rows, covariates, units))
+        return steps
+
+    def normalised(self, Y: Any) -> Any:
+        """The rows in the units in which they are decoded."""
+        if self.total is None:
+            return Y
+        factors = self.total / np.maximum(_totals(Y), 1e-300)
+        if sparse.issparse(Y):
+            return sparse.csr_array(sparse.diags_array(np.minimum(factors, 1e300)) @ Y).log1p()
+        return np.log1p(Y * np.minimum(factors, 1e300)[:, None])
+
+    def shifts(self, covariates: Any, n_rows: int) -> Array | float:
+        if self.effects is None and covariates is not None:
+            raise ValueError("The model was fitted without covariates, so it takes none.")
+        return 0.0 if self.effects is None else self.effects.shifts(covariates, n_rows)
+
+    def forward(self, Y: Any, covariates: Any) -> Array:
+        Y = self.normalised(Y)
+        if self.reduction is not None:
+            Y = self.reduction.scores(Y if sparse.issparse(Y) else self.reduction.filled(Y))
+        if covariates is None and self.effects is not None:
+            raise ValueError(
+                f"The model was fitted with the covariates {list(self.effects.names)}; "
+                "give those of these rows too, as covariates=."
+            )
+        return np.asarray(Y if covariates is None else Y - self.shifts(covariates, len(Y)))
+
+    def backward(self, rows: Array, covariates: Any) -> Array:
+        """Without covariates, the rows have the training rows' average effect."""
+        rows = rows if covariates is None else rows + self.shifts(covariates, len(rows))
+        return rows if self.reduction is None else self.reduction.rows(rows)
+
+    def deviations(self, deviations: Array) -> Array:
+        return deviations if self.reduction is None else self.reduction.deviations(deviations)
