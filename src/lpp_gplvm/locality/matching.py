@@ -44,27 +44,41 @@ def _mutual_pairs(Z: Array, batches: Indices) -> Graph:
     return sparse.csr_array(pairs + pairs.T)
 
 
+def _first_guess(Y: Array, design: Array, batches: Indices, n_numbers: int) -> Array:
+    """Plain regression, with each batch's shift cut by what its mix of kinds could account for.
+
+    That is about one standard deviation of the rows along the shift.
+    """
+    B = lstsq(design, Y, cond=1e-9)[0]
+    categories = design[np.unique(batches, return_index=True)[1], n_numbers:]
+    if categories.size:
+        shifts = matmul(categories, B[n_numbers:])
+        spreads = matmul(Y - matmul(design, B), shifts.T).std(axis=0)
+        kept = np.maximum(1 - spreads / (row_dots(shifts, shifts) + 1e-300), 0.0)
+        B[n_numbers:] = lstsq(categories, kept[:, None] * shifts, cond=1e-9)[0]
+    return np.asarray(B)
+
+
 def matched_effects(Y: Array, design: Array, batches: Indices, n_numbers: int) -> Array:
     """B in Y = f(X) + design·B, by least squares on the differences within pairs of like rows.
 
     f cancels in such a pair, so batches with different shares of the kinds of row are not forced
     together, as their plain means would be. Pairs are mutual nearest neighbours (Haghverdi et al.,
     2018) in Y − design·B, and are found again as B improves. The first `n_numbers` columns of the
-    design are numbers, whose effects start from plain regression; `batches` numbers each
-    combination of the categories in the rest.
+    design are numbers; `batches` numbers each combination of the categories in the rest.
     """
-    B = lstsq(design, Y - Y.mean(axis=0))[0]
-    B[n_numbers:] = 0.0
     rows = _sample(batches)
-    Y, design, batches = Y[rows], design[rows], batches[rows]
+    Y, design, batches = Y[rows], design[rows] - design[rows].mean(axis=0), batches[rows]
+    B = _first_guess(Y - Y.mean(axis=0), design, batches, n_numbers)
     axes = denoising_axes(Y - Y.mean(axis=0))
     scores = denoised(Y, axes)
     for _ in range(_MOST_ROUNDS):
-        pairs = _mutual_pairs(scores - matmul(design, denoised(B, axes)), batches)
+        corrected = scores - matmul(design, denoised(B, axes))
+        pairs = _mutual_pairs(corrected, batches)
         contrasts = pairs.sum(axis=1)[:, None] * design - pairs @ design
         normal = matmul(contrasts.T, design)
         step = lstsq(normal, matmul(contrasts.T, Y) - matmul(normal, B), cond=1e-9)[0]
         B += step
-        if np.linalg.norm(step) < _SETTLED * np.linalg.norm(B):
+        if np.linalg.norm(step) < _SETTLED * np.linalg.norm(corrected.std(axis=0)):
             break
     return np.asarray(B)

@@ -19,8 +19,8 @@ _OVERALL_POINTS = 2.0  # What the whole map's errors count for beside the local 
 _FOLDS = 8
 _CALIBRATION_ROWS = 600
 # The map keeps room for the rows set aside, so on development tables new rows were covered three
-# points less often than they were.
-_SET_ASIDE_COVERAGE = 0.925
+# or four points less often than they were.
+_SET_ASIDE_COVERAGE = 0.935
 _LEAST_NOISE = 1e-3
 _TOUCHING = 1e-5  # In spacings of the map.
 _POOLED_ROWS = 20  # What all columns' errors count for beside a column's own.
