@@ -36,17 +36,21 @@ def test_conda_environment_has_what_jobs_need_at_the_same_floors():
     environment = yaml.safe_load((ROOT / "workflow/envs/lpp-gplvm.yaml").read_text())
     *from_conda, _, from_pip = environment["dependencies"]
     listed = parse(line.replace("-base", "") for line in from_conda + from_pip["pip"])
-    expected = declared("peers") | parse([f"python{PROJECT['requires-python']}"])
+    expected = declared("peers", "single-cell") | parse([f"python{PROJECT['requires-python']}"])
     del expected["snakemake"]
     assert listed == expected
 
 
-@pytest.mark.parametrize("name", ["run", "test"])
+@pytest.mark.parametrize("name", ["run", "test", "single-cell"])
 def test_pins_satisfy_the_declarations_and_name_no_index(name):
     text = (ROOT / f"requirements/{name}.txt").read_text()
     assert not re.search(r"(?m)://|^-", text)
     pins = parse(text.splitlines())
-    for package, allowed in declared("peers", "slurm").items():
+    extras = ("peers", "slurm")
+    if name == "single-cell":
+        pins = parse((ROOT / "requirements/test.txt").read_text().splitlines()) | pins
+        extras = (name,)
+    for package, allowed in declared(*extras).items():
         (pin,) = pins[package]
         assert pin.operator == "==" and pin.version in allowed
 

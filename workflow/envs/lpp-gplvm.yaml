@@ -1,9 +1,12 @@
 # What jobs need under --software-deployment-method conda: the dependencies in pyproject.toml
-# and its `peers` extra, less Snakemake. The jobs load lpp_gplvm itself from where you run it.
+# and its `peers` and `single-cell` extras, less Snakemake. The jobs load lpp_gplvm itself from where
+# you run it.
 channels:
   - conda-forge
 dependencies:
   - python>=3.11
+  - anndata>=0.11
+  - h5py>=3.8
   - jinja2>=3.1.4
   - matplotlib-base>=3.10
   - numba>=0.61.2
