@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from lpp_gplvm.models.lpp_gplvm import LPPGPLVM
     from lpp_gplvm.models.ppca import PPCA
     from lpp_gplvm.models.regression import GPRegression
+    from lpp_gplvm.models.single_cell import embed
     from lpp_gplvm.models.storage import load
 
 __version__ = "0.1.0"
@@ -22,6 +23,7 @@ __all__ = [
     "BackConstrainedGPLVM",
     "Denoiser",
     "GPRegression",
+    "embed",
     "load",
 ]
 
@@ -34,6 +36,7 @@ _MODULE_OF = {
     "LPP": "lpp",
     "LPPGPLVM": "lpp_gplvm",
     "PPCA": "ppca",
+    "embed": "single_cell",
     "load": "storage",
 }
 
