@@ -16,3 +16,13 @@ def command(tmp_path, monkeypatch, capsys):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def run(command):
+    def succeed(line):
+        status, out, error = command(*line.split())
+        assert status == 0, error
+        return out
+
+    return succeed

@@ -18,16 +18,6 @@ def frame():
     return pd.DataFrame(values, [f"s{row}" for row in range(30)], list("abc")).rename_axis("name")
 
 
-@pytest.fixture
-def run(command):
-    def succeed(line):
-        status, out, error = command(*line.split())
-        assert status == 0, error
-        return out
-
-    return succeed
-
-
 def cells(path, **dialect):
     return pd.read_csv(path, dtype=str, keep_default_na=False, header=None, **dialect)
 

@@ -118,9 +118,9 @@ def test_packed_text(tmp_path, ending):
 
 
 def test_a_packed_file_of_another_format_is_not_taken_for_a_table(tmp_path):
-    FRAME.to_csv(tmp_path / "matrix.mtx.gz", sep=" ")
+    FRAME.to_csv(tmp_path / "matrix.rds.gz", sep=" ")
     with pytest.raises(ValueError, match="packed table must be text"):
-        read_table(tmp_path / "matrix.mtx.gz")
+        read_table(tmp_path / "matrix.rds.gz")
 
 
 def test_the_size_limit_counts_unpacked_bytes(tmp_path, monkeypatch):

@@ -10,6 +10,7 @@ from snakemake.cli import parse_args
 from snakemake.settings.types import DeploymentMethod
 
 from lpp_gplvm.data.sources import SOURCES, mirror_folders
+from lpp_gplvm.data.tables.tenx_files import is_tenx, tenx_files
 from lpp_gplvm.steps.planning import resources as cost
 from lpp_gplvm.steps.planning import targets
 from lpp_gplvm.steps.planning.code import MODELS, PACKAGE, estimator_hash, source_hash
@@ -158,7 +159,11 @@ def is_categorical(wildcards):
 def dataset_files(wildcards):
     dataset = DATASETS[wildcards.dataset]
     if dataset.file:
-        return [str(Path(dataset.file).expanduser())]
+        path = Path(dataset.file).expanduser()
+        try:
+            return list(map(str, tenx_files(path) if is_tenx(path) else [path]))
+        except ValueError as error:
+            sys.exit(f"{path}: {error}")
     source = SOURCES[dataset.source]
     if source.table:
         found = source.find_table(mirror_folders(SETTINGS.mirrors))
@@ -169,8 +174,8 @@ def dataset_files(wildcards):
 
 def content_hash(wildcards):
     """Copying an older file over a user's changes its content but not its age."""
-    path = DATASETS[wildcards.dataset].file and Path(dataset_files(wildcards)[0])
-    return path and path.is_file() and file_hash(path)
+    files = dataset_files(wildcards) if DATASETS[wildcards.dataset].file else []
+    return " ".join(file_hash(path) for path in map(Path, files) if path.is_file()) or None
 
 
 def download_site(wildcards, input):

@@ -40,6 +40,7 @@ rule read:
         source=dataset_setting("source"),
         scale=dataset_setting("scale"),
         image_shape=dataset_setting("image_shape"),
+        counts=dataset_setting("counts"),
         reader=dataset_settings(*READER_KEYS),
         sha256=content_hash,
         code=lambda wildcards: source_hash(
@@ -66,7 +67,7 @@ rule preprocess:
     resources:
         **needs(reading),
     params:
-        rows=dataset_settings("published", *Drawing.model_fields),
+        rows=dataset_settings("published", "counts", *Drawing.model_fields),
         code=source_hash("data/*.py", "data/tables/scaling.py"),
     script:
         f"{STEPS}/preprocess.py"

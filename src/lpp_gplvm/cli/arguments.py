@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 from lpp_gplvm import __version__
 
 PROGRAM = "lpp-gplvm"
+_FORMATS = "a CSV, TSV, Excel, Parquet, NumPy, AnnData or 10x file, or a 10x folder"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -54,7 +55,7 @@ def _image_shape(text: str) -> tuple[int, int]:
 def _add_table(parser: argparse.ArgumentParser, out: str, about_out: str) -> None:
     """What all commands that read a table have in common."""
     add = parser.add_argument
-    add("table", type=Path, metavar="TABLE", help="a CSV, TSV, Excel, Parquet or NumPy file")
+    add("table", type=Path, metavar="TABLE", help=_FORMATS)
     add("--out", type=Path, required=True, metavar=out, help=about_out)
     add("--overwrite", action="store_true", help="replace existing output")
     for flag, summary in (
@@ -70,6 +71,7 @@ def _add_table(parser: argparse.ArgumentParser, out: str, about_out: str) -> Non
         help="numbers or words that stand for a missing value; none: all other numbers are data",
     )
     add("--transpose", action=argparse.BooleanOptionalAction, help="each column is a sample")
+    add("--layer", action=_Once, metavar="NAME", help="of an .h5ad: X, raw, a layer or an obsm key")
 
     add = parser.add_argument_group("only for files that leave it open").add_argument
     add("--sheet", action=_Once, metavar="NAME", help="the workbook's sheet, or the .npz's array")
@@ -96,13 +98,22 @@ def build_parser() -> argparse.ArgumentParser:
     for flag, summary in (
         ("--drop", "columns to leave out"),
         ("--features", "the columns to map (default: all that hold measurements)"),
+        ("--batch", "columns with known effects, such as the donor, to keep out of the map"),
     ):
         add(flag, nargs="+", action="extend", metavar="COLUMN", help=summary)
     add(
         "--scale",
         choices=["columns", "global"],
         help="standardise each column (default), or keep one scale for all "
-        "(default for images and principal components)",
+        "(default for images, principal components, counts and sparse matrices)",
+    )
+    add("--counts", action="store_true", help="even out the rows' totals, then take log(1 + x)")
+    add(
+        "--metric",
+        choices=["euclidean", "cosine", "correlation", "manhattan"],
+        default="euclidean",
+        metavar="NAME",
+        help="what makes rows neighbours: %(choices)s (default: %(default)s)",
     )
     add("--image-shape", type=_image_shape, metavar="HxW", help="show each row as an image")
     add("--dimensions", type=_at_least(1), default=2, metavar="N", help="of the map (default: 2)")

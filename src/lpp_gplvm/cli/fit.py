@@ -4,13 +4,16 @@ from argparse import Namespace
 from collections import defaultdict
 from dataclasses import replace
 from math import prod
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import lpp_gplvm
 from lpp_gplvm.cli.output import places_frame, staged
-from lpp_gplvm.cli.recipe import MODEL_NAME, Recipe, read_as_asked
+from lpp_gplvm.cli.recipe import MODEL_NAME, Recipe, covariates, named_rows, read_as_asked
+from lpp_gplvm.data.counts import log_normalised
+from lpp_gplvm.data.tables.codes import NO_OTHER_CODE
 from lpp_gplvm.data.tables.reader import Table
 from lpp_gplvm.data.tables.roles import abridge
 from lpp_gplvm.data.tables.scaling import ColumnScaling
@@ -28,9 +31,12 @@ _SCALES = {"columns": "each standardised", "global": "one for all columns"}
 def fit(options: Namespace) -> None:
     with staged([options.out / name for name in OUTPUTS], options.overwrite) as scratch:
         model_path, embedding_path, scores_path, *figure_paths, page_path = scratch
+        if options.counts:  # A count far above its column's others is no code.
+            options.missing = [*(options.missing or ()), NO_OTHER_CODE]
         table = _read(options)
         print(*table.describe(), sep="\n")
-        scaling = _scale(table, options.scale)
+        values = _in_model_units(table, options.counts)
+        scaling = _scale(table, values, options.scale or ("global" if options.counts else None))
 
         # Slow to import, so a mistake in the table is reported first.
         from lpp_gplvm.evaluation.scores import score_map
@@ -39,19 +45,22 @@ def fit(options: Namespace) -> None:
 
         model = lpp_gplvm.LPPGPLVM(
             options.dimensions,
+            metric=options.metric,
+            counts=options.counts,
             column_scales=scaling.scale,
             max_iter=options.max_iter or "auto",
             random_state=options.seed,
-        ).fit(pd.DataFrame(table.values, columns=table.features, copy=False))
-        recipe = Recipe.of(table, scaling.mode, options.missing)
+        ).fit(named_rows(table, table.features), covariates=covariates(table))
+        recipe = Recipe.of(table, scaling.mode, options.missing, options.layer)
         model.save(model_path, metadata=recipe.to_metadata())
         write_csv(places_frame(table, model.embedding_), embedding_path)
 
-        scores = score_map(scaling.apply(table.values), model.embedding_, table.classes)
+        rows, metric = _scored_rows(model, table, scaling)
+        scores = score_map(rows, model.embedding_, table.classes, metric=metric)
         write_csv(pd.DataFrame(scores).drop(columns="k"), scores_path)
         print(*_score_lines({score.measure: score.value for score in scores}), sep="\n")
 
-        title = options.table.stem
+        title = options.table.resolve().name if options.table.is_dir() else options.table.stem
         save_map_figure(
             figure_paths,
             model.embedding_,
@@ -64,7 +73,7 @@ def fit(options: Namespace) -> None:
             page_path,
             model,
             title=title,
-            values=table.values,
+            values=values,
             features=table.features,
             ids=table.ids,
             labels=table.labels,
@@ -72,6 +81,39 @@ def fit(options: Namespace) -> None:
         )
     print(f"wrote {options.out}: {', '.join(OUTPUTS)}")
     print(f"before you share map.html: {embeds} {MODEL_NAME} holds the training rows too.")
+
+
+def _in_model_units(table: Table, counts: bool) -> Any:
+    """The values as the model decodes them."""
+    stored = table.values.data if table.is_sparse else table.values
+    are_whole = bool((np.rint(stored) == stored).all())
+    if not counts:
+        if table.is_sparse and are_whole and (stored >= 0).all() and (stored > 1).any():
+            print("note: the values look like raw counts; --counts would even out the rows' totals")
+        return table.values
+    values = log_normalised(table.values)
+    print("counts: each row scaled to the median total, then log(1 + x)")
+    if not are_whole:
+        print("warning: the values are not whole numbers; if they are logs, leave out --counts")
+    return values
+
+
+def _scored_rows(model: Any, table: Table, scaling: ColumnScaling) -> tuple[Any, str]:
+    """The rows that the map was asked to follow, and the metric to compare them by."""
+    is_reduced = model.preparation_.reduction is not None
+    values = table.values.toarray() if table.is_sparse and not is_reduced else table.values
+    rows = model.preparation_.forward(values, covariates(table))
+    steps = {
+        "in log units": model.counts,
+        f"on {rows.shape[1]} principal components": is_reduced,
+        "without the batch effects": table.batches,
+    }
+    done = "".join(f", {step}" for step, is_done in steps.items() if is_done)
+    print(f"scores compare the map with {model.metric} distances between the scaled rows{done}")
+    if is_reduced:
+        # Angles are measured from the data's own zero, which centred components have lost.
+        return model.atlas_.searched(model.scaling_.varying(rows)), "euclidean"
+    return rows / scaling.scale, model.metric
 
 
 def _score_lines(scores: dict[str, float]) -> list[str]:
@@ -85,9 +127,9 @@ def _score_lines(scores: dict[str, float]) -> list[str]:
     return [f"scores, {about}: {', '.join(parts)}" for about, parts in lines.items()]
 
 
-def _scale(table: Table, asked: str | None) -> ColumnScaling:
+def _scale(table: Table, values: Any, asked: str | None) -> ColumnScaling:
     components = [] if asked or table.image_shape else table.components
-    scaling = ColumnScaling.fit(table.values, asked or table.default_scale, components)
+    scaling = ColumnScaling.fit(values, asked or table.default_scale, components)
     if components:
         names = abridge([table.features[at] for at in components], 3)
         print(f"note: {names} are principal components, and keep their common scale")
@@ -100,14 +142,22 @@ def _read(options: Namespace) -> Table:
         options,
         label=options.label,
         id_column=options.id,
+        batch=options.batch or (),
+        layer=options.layer,
         drop=options.drop or (),
         features=options.features,
         missing=options.missing,
         transpose=bool(options.transpose),
     )
-    empty = [table.features[at] for at in np.flatnonzero(np.isnan(table.values).all(axis=0))]
-    if empty:
-        raise ValueError(f"{options.table}: no row has a value for {abridge(empty)}")
+    if not table.is_sparse and (empty := np.isnan(table.values).all(axis=0)).any():
+        names = [table.features[at] for at in np.flatnonzero(empty)]
+        raise ValueError(f"{options.table}: no row has a value for {abridge(names)}")
+    for name, column in table.batches.items():
+        if column.dtype != float and len(set(column)) > len(column) / 2:
+            raise ValueError(
+                f"{options.table}: the batch {name!r} has {len(set(column)):,} categories in "
+                f"{len(column):,} rows, too many to learn; only fractions make a column a number"
+            )
     if options.image_shape and prod(options.image_shape) != len(table.features):
         raise ValueError(
             f"--image-shape needs {prod(options.image_shape):,} features, "

@@ -70,6 +70,7 @@ def whole_table(table: Table, values: NDArray[Any], where: NDArray[np.bool_]) ->
 
     Other numbers keep their digits, but get the decimal point that the new ones have.
     """
+    assert table.block is not None
     source, (rows, columns) = table.source, table.block
     if table.transposed:
         values, where = values.T, where.T

@@ -2,9 +2,11 @@
 
 from argparse import Namespace
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
+
+import pandas as pd
 
 from lpp_gplvm.data.tables.codes import NO_OTHER_CODE
 from lpp_gplvm.data.tables.reader import Table, read_table
@@ -24,6 +26,16 @@ def read_as_asked(options: Namespace, header: bool | None = None, **columns: Any
     )
 
 
+def named_rows(table: Table, features: list[str]) -> Any:
+    if table.is_sparse:
+        return table.values
+    return pd.DataFrame(table.values, columns=features, copy=False)
+
+
+def covariates(table: Table) -> pd.DataFrame | None:
+    return pd.DataFrame(table.batches) if table.batches else None
+
+
 @dataclass(frozen=True)
 class Recipe:
     features: list[str]
@@ -35,9 +47,12 @@ class Recipe:
     # A model that says nothing of codes was fitted with every number as data.
     missing: Sequence[str] | None = (NO_OTHER_CODE,)
     transpose: bool = False
+    layer: str | None = None
+    # For each batch column, whether it is a number.
+    batch: dict[str, bool] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, table: Table, scale: str, missing: Sequence[str] | None) -> Self:
+    def of(cls, table: Table, scale: str, missing: Sequence[str] | None, layer: str | None) -> Self:
         id_column = table.id_name if table.id_name in table.columns else None
         return cls(
             table.features,
@@ -48,6 +63,8 @@ class Recipe:
             scale,
             missing,
             table.transposed,
+            layer,
+            {name: bool(column.dtype == float) for name, column in table.batches.items()},
         )
 
     def to_metadata(self) -> dict[str, Any]:
@@ -64,7 +81,7 @@ class Recipe:
             ) from error
 
     def read(self, options: Namespace) -> Table:
-        """Read a later table. It needs the features, but neither the label nor the ID."""
+        """Read a later table. It needs the features and batches, but no label or ID."""
         transpose = self.transpose if options.transpose is None else options.transpose
         table = read_as_asked(
             options,
@@ -74,7 +91,11 @@ class Recipe:
             features=self.features,
             label=options.label or self.label,
             id_column=options.id or self.id_column,
-            optional={self.label, self.id_column} - {options.label, options.id},
+            batch=list(self.batch),
+            numeric_batches=list(self.batch.values()),
+            layer=options.layer or self.layer,
+            optional={self.label, self.id_column, self.layer}
+            - {options.label, options.id, options.layer},
         )
         has_names = table.features[0][:7] != "column " if transpose else table.has_header
         if not has_names and len(table.columns) > self.column_count:

@@ -12,12 +12,12 @@ Array = NDArray[Any]
 
 @dataclass(frozen=True)
 class Dataset(Archive):
-    """Rows in their own units. A label of "" is no label.
+    """Rows in their own units, as an array or a CSR array. A label of "" is no label.
 
     Where the makers published a split, the first `published_train` rows are its training part.
     """
 
-    values: Array
+    values: Any
     labels: Array
     ids: Array
     scale: str = "global"

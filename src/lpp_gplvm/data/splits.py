@@ -1,14 +1,18 @@
 """Drawing training and held-out rows, and preprocessing fitted on the training rows alone."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from lpp_gplvm.data.archive import Archive
+from lpp_gplvm.data.counts import log_normalised
 from lpp_gplvm.data.dataset import Array, Dataset
 from lpp_gplvm.data.tables.scaling import ColumnScaling
 
 DEFAULT_TRAIN = 1000
+# A sparse matrix with more columns than this is reduced to so many components, and not filled in.
+WIDE, SPARSE_COMPONENTS = 100, 50
 
 
 @dataclass(frozen=True)
@@ -56,9 +60,10 @@ def make_split(
     per_class: int | None = None,
     without: str | None = None,
     hide: float = 0.0,
+    counts: bool = False,
     components: int | None = None,
 ) -> Split:
-    """Draw the rows, reduce them to principal `components`, `hide` values and fit the scale."""
+    """Draw rows; normalise `counts`, take principal `components`, `hide` values and scale."""
     generator = np.random.default_rng(seed)
     if published:
         train_rows, rest = _published_rows(dataset, train)
@@ -70,9 +75,16 @@ def make_split(
     rows, count = np.concatenate([train_rows, rest[:test]]), len(train_rows)
     values, features, image_shape = dataset.values[rows], dataset.features, dataset.image_shape
     mode = dataset.scale
+    if counts:
+        values = log_normalised(values, count)
+    if components is None and not isinstance(values, np.ndarray):
+        if values.shape[1] > WIDE:
+            components = min(SPARSE_COMPONENTS, count - 1)
+        else:
+            values = values.toarray()
     if components is not None:
         scaled = ColumnScaling.fit(values[:count], mode).apply(values)
-        values = _principal_components(scaled, count, components)
+        values = principal_scores(scaled, count, components)
         features, image_shape, mode = None, None, "global"
     hidden = random_gaps(values.shape, hide, generator) if hide else None
     scaling = ColumnScaling.fit(_conceal(values, hidden)[:count], mode)
@@ -109,7 +121,7 @@ def _first(rows: Array, count: int) -> Array:
 def _published_rows(dataset: Dataset, train: int | None) -> tuple[Array, Array]:
     if dataset.published_train is None:
         raise ValueError("this data set has no published split")
-    first, rest = np.split(np.arange(len(dataset.values)), [dataset.published_train])
+    first, rest = np.split(np.arange(len(dataset.labels)), [dataset.published_train])
     return _first(first, train or DEFAULT_TRAIN), rest
 
 
@@ -143,14 +155,15 @@ def _random_rows(
     return order[chosen], order[chosen[-1] + 1 :]
 
 
-def _principal_components(centred: Array, n_train: int, count: int) -> Array:
-    if np.isnan(centred).any():
+def principal_scores(values: Any, n_train: int, count: int) -> Array:
+    """Dense or sparse rows on the leading axes of the first `n_train`."""
+    if np.isnan(values.sum()):
         raise ValueError("`components` needs data without missing values")
-    training = centred[:n_train]
+    training = values[:n_train]
     if count > min(training.shape):
         raise ValueError(
             f"`components` is {count}, but the data have {min(training.shape)} at most"
         )
     from sklearn.decomposition import PCA
 
-    return np.asarray(PCA(count, random_state=0).fit(training).transform(centred))
+    return np.asarray(PCA(count, random_state=0).fit(training).transform(values))

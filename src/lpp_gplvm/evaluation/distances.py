@@ -15,8 +15,17 @@ _BLOCK_CELLS = 4_000_000
 _FEW_PAIRS = 30_000_000
 
 
-def distance_rows(points: Array, queries: Array, own: Array | None = None) -> Iterator[Array]:
-    """For each query, its squared distances to all points, up to a constant.
+def directions(values: Array, centred: bool) -> Array:
+    """Unit rows, whose distances rank as cosine distances do or, if `centred`, correlations."""
+    values = values - values.mean(axis=1, keepdims=True) if centred else values
+    lengths = np.linalg.norm(values, axis=1, keepdims=True)
+    return np.asarray(values / np.where(lengths > 0, lengths, 1.0))
+
+
+def distance_rows(
+    points: Array, queries: Array, own: Array | None = None, manhattan: bool = False
+) -> Iterator[Array]:
+    """For each query, its squared distances to all points, up to a constant, or Manhattan's.
 
     `own` gives each query's index among the points, which is then infinitely far.
     """
@@ -26,8 +35,14 @@ def distance_rows(points: Array, queries: Array, own: Array | None = None) -> It
     # Each block reads all points once, which would be the whole cost if it had few queries.
     size = max(16, _BLOCK_CELLS // len(points))
     for start in range(0, len(queries), size):
-        distances = (-2 * (queries[start : start + size] - centre)) @ points.T
-        distances += norms
+        block = queries[start : start + size] - centre
+        if manhattan:
+            from scipy.spatial.distance import cdist
+
+            distances = cdist(block, points, "cityblock")
+        else:
+            distances = (-2 * block) @ points.T
+            distances += norms
         if own is not None:
             distances[np.arange(len(distances)), own[start : start + size]] = np.inf
         yield from distances

@@ -7,9 +7,10 @@ from scipy.spatial.distance import pdist
 from lpp_gplvm.evaluation.distances import Array
 
 
-def global_score(values: Array, embedding: Array) -> float:
+def global_score(values: Array, embedding: Array, manhattan: bool = False) -> float:
     """Spearman's correlation between the distances in the data and on the map; 0 if all tie."""
-    in_data, in_map = (_centred_ranks(pdist(points)) for points in (values, embedding))
+    in_data = _centred_ranks(pdist(values, "cityblock" if manhattan else "euclidean"))
+    in_map = _centred_ranks(pdist(embedding))
     return float(in_data @ in_map / (np.linalg.norm(in_data) * np.linalg.norm(in_map) or 1.0))
 
 

@@ -19,6 +19,7 @@ def neighborhood_scores(
     k: int = 10,
     sample: int = 2000,
     new: tuple[Array, Array] | None = None,
+    manhattan: bool = False,
 ) -> dict[str, float]:
     """Recall, its area over all scales, trustworthiness and continuity.
 
@@ -39,7 +40,7 @@ def neighborhood_scores(
     k, others = min(k, (len(values) - 1) // 2), len(values) - (new is None)
     shared = np.zeros(others + 1)
     intruding = torn = rows = 0.0
-    for in_data, in_map, weights in _ranks(values, embedding, sample, new):
+    for in_data, in_map, weights in _ranks(values, embedding, sample, new, manhattan):
         np.add.at(shared, np.maximum(in_data, in_map), weights)
         intruding += np.maximum(in_data[in_map <= k] - k, 0).sum()
         torn += np.maximum(in_map[in_data <= k] - k, 0).sum()
@@ -59,7 +60,7 @@ def neighborhood_scores(
 
 
 def _ranks(
-    values: Array, embedding: Array, sample: int, new: tuple[Array, Array] | None
+    values: Array, embedding: Array, sample: int, new: tuple[Array, Array] | None, manhattan: bool
 ) -> Iterator[tuple[Array, Array, Array]]:
     """For each scored row: other rows' ranks in the data and the map, and how many each stands for.
 
@@ -69,8 +70,10 @@ def _ranks(
     asking = new or (values, embedding)
     rows = generator.permutation(len(asking[0]))[: min(sample, _MOST_DISTANCES // count)]
     both = (
-        distance_rows(points, queries[rows], None if new else rows)
-        for points, queries in zip((values, embedding), asking, strict=True)
+        distance_rows(points, queries[rows], None if new else rows, rule)
+        for points, queries, rule in zip(
+            (values, embedding), asking, (manhattan, False), strict=True
+        )
     )
     for distances in zip(*both, strict=True):
         if count <= 2 * _NEAR + _FAR:

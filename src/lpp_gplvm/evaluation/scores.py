@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lpp_gplvm.evaluation.distances import Array
+from lpp_gplvm.evaluation.distances import Array, directions
 from lpp_gplvm.evaluation.knn import MOST_LEFT_OUT, knn_hits
 from lpp_gplvm.evaluation.layout import global_score, widest_gap
 from lpp_gplvm.evaluation.neighborhoods import neighborhood_scores
@@ -28,12 +28,16 @@ def score_map(
     ks: Sequence[int] = (1,),
     neighborhood: int = 10,
     sample: int = 2000,
+    metric: str = "euclidean",
 ) -> list[Score]:
     """The label-free scores and, with labels, the leave-one-out ones. Gaps count as the mean."""
     values, count = fill_gaps(values), len(values)
+    if metric in ("cosine", "correlation"):
+        values = directions(values, centred=metric == "correlation")
+    manhattan = metric == "manhattan"
     rows = np.random.default_rng(0).permutation(count)[:sample]
-    found = neighborhood_scores(values, embedding, neighborhood, sample)
-    found["global"] = global_score(values[rows], embedding[rows])
+    found = neighborhood_scores(values, embedding, neighborhood, sample, manhattan=manhattan)
+    found["global"] = global_score(values[rows], embedding[rows], manhattan)
     found["widest_gap"] = widest_gap(embedding[rows])
     scores = [Score(name, value, sampled=count > sample) for name, value in found.items()]
     return scores if labels is None else scores + leave_one_out(embedding, np.asarray(labels), ks)

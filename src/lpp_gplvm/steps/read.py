@@ -24,9 +24,12 @@ def main(job: Job) -> None:
 
 
 def _users_table(job: Job) -> Dataset:
+    from lpp_gplvm.data.tables.codes import NO_OTHER_CODE
     from lpp_gplvm.data.tables.reader import read_table
 
     options = dict(job.params.reader)
+    if job.params.counts:
+        options["missing"] = [*(options["missing"] or ()), NO_OTHER_CODE]
     table = read_table(Path(job.input.files[0]), id_column=options.pop("id"), **options)
     _log.info("\n".join(table.describe()))
     shape, width = job.params.image_shape or table.image_shape, table.values.shape[1]
@@ -34,9 +37,9 @@ def _users_table(job: Job) -> Dataset:
         raise ValueError(f"image_shape is {shape[0]} × {shape[1]}, but there are {width} features")
     return Dataset(
         values=table.values,
-        labels=np.array(table.labels or [""] * len(table.values)),
+        labels=np.array(table.labels or [""] * len(table.ids)),
         ids=np.array(table.ids),
-        scale="global" if shape else table.default_scale,
+        scale="global" if shape or job.params.counts else table.default_scale,
         features=np.array(table.features),
         image_shape=np.array(shape) if shape else None,
     )

@@ -1,23 +1,18 @@
 """From a sheet's columns to a table of features, IDs and labels."""
 
-import re
-from itertools import compress
-
 import numpy as np
 
-from lpp_gplvm.data.tables.cells import ERROR, clean, parse_numbers
+from lpp_gplvm.data.tables.annotations import Roles, name_rows, read_batches
+from lpp_gplvm.data.tables.cells import clean, parse_numbers
 from lpp_gplvm.data.tables.checks import check_cells, check_totals
 from lpp_gplvm.data.tables.codes import NO_OTHER_CODE, check_codes, code_values
-from lpp_gplvm.data.tables.roles import choose_id, is_text, names_rows
+from lpp_gplvm.data.tables.roles import ColumnFinder, choose_id, is_text, names_rows
 from lpp_gplvm.data.tables.scaling import Floats
 from lpp_gplvm.data.tables.sheet import Sheet
 from lpp_gplvm.data.tables.table import UNWANTED, Table
 
-# "None" and "-" are left out: they name classes, such as no treatment.
-_NO_LABEL = re.compile(f"NA|N/A|NaN|nan|{ERROR}")
 
-
-def sort_columns(
+def _sort_columns(
     sheet: Sheet, taken: set[int | None], wanted: list[int], codes: list[str]
 ) -> tuple[dict[int, Floats], dict[int, str]]:
     """By position, each feature's numbers, and why each other column is no feature."""
@@ -59,25 +54,22 @@ def sort_columns(
     return {at: numbers[at] for at in wanted or numbers}, reasons
 
 
-def build_table(
-    source: Sheet,
-    sheet: Sheet,
-    numbers: dict[int, Floats],
-    reasons: dict[int, str],
-    label_at: int | None,
-    id_at: int | None,
-    codes: list[str],
-) -> Table:
+def build_table(source: Sheet, sheet: Sheet, roles: Roles, codes: list[str]) -> Table:
+    """`sheet` is the file's `source`, or its transpose."""
+    finder = ColumnFinder(sheet)
+    label_at, id_at, batch_at = roles.find(finder)
+    dropped = {at for name in roles.drop for at in finder.find_all(name, "drop option")}
+    wanted = [finder.find(name, "features", by_position=False) for name in roles.features or ()]
+    if set(wanted) & (taken := {label_at, id_at, *batch_at, *dropped}):
+        raise ValueError("a feature cannot also be the label, the ID, a batch or dropped")
+    numbers, reasons = _sort_columns(sheet, taken, wanted, codes)
+    reasons |= dict.fromkeys(dropped, "dropped as asked")
+
     names, by_column = sheet.names, np.array(list(numbers.values()))
     features = [names[at] for at in numbers]
     measured = ~np.isnan(by_column).all(axis=0)
     if not measured.any():
         raise ValueError("no row has a number in any feature column")
-    if not measured.all():
-        sheet.notes.append(
-            f"{np.sum(~measured):,} row(s) have no measurement and get no place, "
-            f"the first being row {sheet.row_numbers[~measured][0]}"
-        )
     values, mapped = by_column.T[measured], sheet.without_rows(~measured)
     check_totals(mapped, values)
     if NO_OTHER_CODE not in map(str.lower, codes) and not sheet.image_shape:
@@ -93,29 +85,18 @@ def build_table(
     if id_at is None and (id_at := choose_id(mapped, candidates)) is not None:
         note = f"took {names[id_at]!r} for the ID ({reasons.pop(id_at)}, distinct in each row)"
         sheet.notes.append(note)
-    id_name = "row"
-    while id_name in names:
-        id_name += "_"
-    id_name = id_name if id_at is None else names[id_at]
-    ids = list(map(str, range(1, len(measured) + 1))) if id_at is None else sheet.text(id_at)
-    row_names, labels = {id_name: ids}, None
-    if label_at is not None:
-        cells = sheet.text(label_at)
-        tidy = {
-            cell: "" if _NO_LABEL.fullmatch(cell) else " ".join(cell.split()) for cell in {*cells}
-        }
-        labels = [tidy[cell] for cell in cells]
-        row_names.setdefault(names[label_at], labels)
+    ids, labels, row_names = name_rows(sheet, measured, id_at, label_at)
 
     rows, columns = np.flatnonzero(measured), np.array(list(numbers))
     whole_images = sheet.image_shape and len(numbers) == np.prod(sheet.image_shape)
     return Table(
         values=np.ascontiguousarray(values),
         features=features,
-        ids=list(compress(ids, measured)),
-        id_name=id_name,
-        labels=labels and list(compress(labels, measured)),
+        ids=ids,
+        id_name=next(iter(row_names)),
+        labels=labels,
         label_name=None if label_at is None else names[label_at],
+        batches=read_batches(mapped, batch_at, roles.numeric_batches),
         set_aside={names[at]: reasons[at] for at in sorted(reasons) if at not in unseen},
         image_shape=sheet.image_shape if whole_images else None,
         columns=[name for at, name in enumerate(names) if at not in unseen],

@@ -16,7 +16,7 @@ from lpp_gplvm.data.tables.layout import SAMPLE_ROWS, find_layout
 from lpp_gplvm.data.tables.sheet import Options, Sheet, check_bytes, check_shape, parsing
 
 
-def _check_unpacked_size(path: Path) -> None:
+def check_unpacked_size(path: Path) -> None:
     if zipfile.is_zipfile(path):
         with parsing("a ZIP archive"), zipfile.ZipFile(path) as archive:
             size = sum(member.file_size for member in archive.infolist())
@@ -39,7 +39,7 @@ def _choose(sizes: dict[str, int], wanted: str | None, kind: str) -> str:
 
 
 def read_workbook(path: Path, options: Options) -> Sheet:
-    _check_unpacked_size(path)
+    check_unpacked_size(path)
     with parsing("a workbook"), CalamineWorkbook.from_path(path) as workbook:
         sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
         shown = {s.name: s.visible == SheetVisibleEnum.Visible for s in workbook.sheets_metadata}
@@ -112,7 +112,7 @@ def read_parquet(path: Path, options: Options) -> Sheet:
 
 def read_numpy(path: Path, options: Options) -> Sheet:
     """Rows × columns or rows × height × width; a .npz may add arrays of labels and IDs."""
-    _check_unpacked_size(path)
+    check_unpacked_size(path)
     with parsing("a NumPy file without Python objects"):
         loaded = np.load(path, mmap_mode="r", allow_pickle=False)
         if isinstance(loaded, np.ndarray):
@@ -134,13 +134,13 @@ def read_numpy(path: Path, options: Options) -> Sheet:
     by_column = np.ascontiguousarray(data.reshape(len(data), width).T, dtype=exact)
     return Sheet(
         [*(f"column {at + 1}" for at in range(width)), *extras] if extras else None,
-        [*(pa.chunked_array([column]) for column in by_column), *map(_as_strings, extras.values())],
+        [*(pa.chunked_array([column]) for column in by_column), *map(as_strings, extras.values())],
         1 + np.arange(len(data)),
         image_shape=(data.shape[1], data.shape[2]) if data.ndim == 3 else None,
         annotations=frozenset(range(width, width + len(extras))),
     )
 
 
-def _as_strings(array: NDArray[Any]) -> pa.ChunkedArray:
+def as_strings(array: NDArray[Any]) -> pa.ChunkedArray:
     cells = array.astype(str) if array.dtype.kind == "S" else array
     return pa.chunked_array([[clean(cell) for cell in cells.tolist()]], pa.string())

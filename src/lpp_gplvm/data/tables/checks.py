@@ -7,14 +7,18 @@ from lpp_gplvm.data.tables.cells import clean
 from lpp_gplvm.data.tables.sheet import Sheet
 
 # Squares of larger numbers, summed over a table, overflow.
-_LARGEST_VALUE = 1e100
+LARGEST_VALUE = 1e100
 _TOTALS = {"total", "grand total", "sum"}
 
 
 def check_cells(
-    sheet: Sheet, position: int, numbers: NDArray[np.float64], words: NDArray[np.intp]
+    sheet: Sheet,
+    position: int,
+    numbers: NDArray[np.float64],
+    words: NDArray[np.intp],
+    fix: str = "correct the cell, list it in the missing option, or drop the column",
 ) -> None:
-    faults = words if len(words) else np.flatnonzero(np.abs(numbers) > _LARGEST_VALUE)
+    faults = words if len(words) else np.flatnonzero(np.abs(numbers) > LARGEST_VALUE)
     if not len(faults):
         return
     row = int(faults[0])
@@ -22,7 +26,6 @@ def check_cells(
     problem = "is not a number" if len(words) else "is infinite or too large"
     if len(faults) > 1:
         problem += f" ({len(faults):,} such cells)"
-    fix = "correct the cell, list it in the missing option, or drop the column"
     if len(words) and row == 0 and sheet.header:
         fix += "; if the row holds units or a second header, set the header-rows option"
     elif cell.replace(",", "").replace(".", "").lstrip("-").isdecimal():

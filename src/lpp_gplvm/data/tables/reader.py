@@ -3,16 +3,19 @@
 import csv
 import os
 from collections.abc import Container, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lpp_gplvm.data.tables.assembly import build_table, sort_columns
+from lpp_gplvm.data.tables.annotations import Roles
+from lpp_gplvm.data.tables.assembly import build_table
 from lpp_gplvm.data.tables.binary import read_numpy, read_parquet, read_workbook
 from lpp_gplvm.data.tables.cells import clean, is_word
 from lpp_gplvm.data.tables.delimited import read_delimited
+from lpp_gplvm.data.tables.matrix_formats import MATRIX_ENDINGS, matrix_reader
 from lpp_gplvm.data.tables.roles import ColumnFinder
 from lpp_gplvm.data.tables.sheet import Options, Sheet, check_bytes
 from lpp_gplvm.data.tables.table import Table
@@ -34,55 +37,58 @@ def read_table(
     *,
     label: str | None = None,
     id_column: str | None = None,
+    batch: Sequence[str] = (),
     drop: Sequence[str] = (),
     features: Sequence[str] | None = None,
     missing: Sequence[str | float] | None = None,
     transpose: bool = False,
+    layer: str | None = None,
     sheet: str | None = None,
     header: bool | None = None,
     header_rows: int | None = None,
     decimal: str | None = None,
     encoding: str = "utf-8",
     optional: Container[str | None] = (),
+    numeric_batches: Sequence[bool] | None = None,
 ) -> Table:
-    """Read a CSV, TSV, Excel, Parquet or NumPy file; a ValueError names what is wrong with it.
+    """Read a table or an annotated matrix; a ValueError names what is wrong with it.
 
-    Without `features`, they are all columns of numbers but the label, the ID, those in `drop`,
-    dates and row counters. `missing` lists numbers and words that stand for a missing value;
-    with "none" among them, no other number is suspected of that. With `transpose`, the
-    file's columns are the rows. The file may lack a label or ID whose name is in `optional`.
+    Without `features`, they are all columns of numbers but the label, the ID, those in `batch` or
+    `drop`, dates and row counters. `missing` lists numbers and words that stand for a missing
+    value; with "none" among them, no other number is suspected of that. With `transpose`, the
+    file's columns are the rows. `layer` chooses among the matrices of an AnnData file.
+
+    For a table that follows another: it may lack a label, ID or layer whose name is in `optional`,
+    and `numeric_batches` says which batch columns were numbers.
     """
     path = Path(path)
-    others = _folded([label, id_column, *drop])
+    others = _folded([label, id_column, *batch, *drop])
     expected = others | _folded(features or ())
     # In a transposed file these names stand in a column, and say nothing about its header.
     names = (frozenset[str](), _folded(drop)) if transpose else (expected, others)
     codes = [clean(code) for code in missing or ()]
+    roles = Roles(label, id_column, batch, drop, features, optional, numeric_batches)
     try:
-        source = found = _read_sheet(
-            path, Options(sheet, header, header_rows, decimal, encoding, *names)
-        )
-        finder = ColumnFinder(found)
-        if transpose:
-            samples = {at for name in drop if name in finder for at in finder.find_all(name, "")}
-            drop = [name for name in drop if name not in finder]
-            found = turn(source, samples, codes, expected)
+        if not path.exists():
+            raise ValueError("there is no such file")
+        if layer and layer not in optional and path.suffix.lower() not in (".h5ad", ".h5"):
+            raise ValueError("the layer option is for .h5ad and .h5 files")
+        if read_matrix := matrix_reader(path):
+            from lpp_gplvm.data.tables.matrix import matrix_table  # SciPy is slow to import.
+
+            return matrix_table(read_matrix(path, layer), roles, codes, transpose)
+        source = _read_sheet(path, Options(sheet, header, header_rows, decimal, encoding, *names))
+        if not transpose:
+            return build_table(source, source, roles, codes)
+        finder = ColumnFinder(source)
+        samples = {at for name in drop if name in finder for at in finder.find_all(name, "")}
+        roles = replace(
+            roles,
+            drop=[name for name in drop if name not in finder],
             # An ID column of the file names the features.
-            id_column = None if id_column and id_column in finder else id_column
-            finder = ColumnFinder(found)
-        label_at, id_at = (
-            finder.find(name, role)
-            if name is not None and (name in finder or name not in optional)
-            else None
-            for name, role in ((label, "label"), (id_column, "ID"))
+            id_column=None if id_column and id_column in finder else id_column,
         )
-        dropped = {at for name in drop for at in finder.find_all(name, "drop option")}
-        wanted = [finder.find(name, "features", by_position=False) for name in features or ()]
-        if set(wanted) & {label_at, id_at, *dropped}:
-            raise ValueError("a feature cannot also be the label, the ID or dropped")
-        numbers, reasons = sort_columns(found, {label_at, id_at, *dropped}, wanted, codes)
-        reasons |= dict.fromkeys(dropped, "dropped as asked")
-        return build_table(source, found, numbers, reasons, label_at, id_at, codes)
+        return build_table(source, turn(source, samples, codes, expected), roles, codes)
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{path}: {' '.join(str(error).split())}") from error
 
@@ -92,10 +98,8 @@ def _folded(names: Sequence[str | None]) -> frozenset[str]:
 
 
 def _read_sheet(path: Path, options: Options) -> Sheet:
-    if not path.is_file():
-        raise ValueError("it is a folder" if path.is_dir() else "there is no such file")
     if path.suffix.lower() not in _READERS:
-        raise ValueError(f"its name must end in one of {' '.join(_READERS)}")
+        raise ValueError(f"its name must end in one of {' '.join([*_READERS, *MATRIX_ENDINGS])}")
     if path.suffix.lower() in _PACKED and Path(path.stem).suffix.lower() not in (*_TEXT, ""):
         raise ValueError(f"a packed table must be text, ending in one of {' '.join(_TEXT)}")
     if not path.stat().st_size:

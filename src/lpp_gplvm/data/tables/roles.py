@@ -48,7 +48,7 @@ class ColumnFinder:
         if by_position and name.isdecimal() and 1 <= int(name) <= len(self.names):
             return [int(name) - 1]
         close = difflib.get_close_matches(name, self.names, n=1)
-        hint = f"did you mean {close[0]!r}?" if close else f"it has {abridge(self.names)}"
+        hint = f"did you mean {close[0]!r}?" if close else f"it has {abridge(self.names) or 'none'}"
         raise ValueError(f"it has no column {name!r} for the {role}; {hint}")
 
     def find(self, name: str, role: str, by_position: bool = True) -> int:

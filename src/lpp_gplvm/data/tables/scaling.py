@@ -57,6 +57,25 @@ def _without_far_values(values: NDArray[Any]) -> Floats:
     return np.where(distances > _FAR * typical, np.nan, values)
 
 
+def _moments(values: NDArray[Any], without_far: bool) -> tuple[Floats, Floats]:
+    empty = np.isnan(values).all(axis=0)
+    if empty.any():
+        raise ValueError(f"feature {empty.argmax() + 1} has no value in any training row")
+    if without_far:
+        values = _without_far_values(values)
+    variance = np.nanvar(values, axis=0, dtype=np.float64)
+    # A constant column's variance is rounding error, which must not be blown up to 1.
+    variance[np.nanmin(values, axis=0) == np.nanmax(values, axis=0)] = 0.0
+    return np.asarray(np.nanmean(values, axis=0, dtype=np.float64)), variance
+
+
+def _sparse_moments(values: Any) -> tuple[Floats, Floats]:
+    from sklearn.utils.sparsefuncs import mean_variance_axis
+
+    mean, variance = mean_variance_axis(values, axis=0)
+    return mean, np.where(variance > (1e-12 * mean) ** 2, variance, 0.0)
+
+
 @dataclass(frozen=True)
 class ColumnScaling:
     """The map y ↦ (y − offset) / scale, column by column."""
@@ -66,29 +85,27 @@ class ColumnScaling:
     scale: Floats
 
     @classmethod
-    def fit(cls, values: NDArray[Any], mode: str, together: Sequence[int] = ()) -> Self:
+    def fit(cls, values: Any, mode: str, together: Sequence[int] = ()) -> Self:
         """Give every column unit variance ("columns"), or only their mean variance ("global").
 
         The columns in `together` share one scale in either mode.
         """
         if mode not in ("columns", "global"):
             raise ValueError(f"scale must be 'columns' or 'global', not {mode!r}")
-        empty = np.isnan(values).all(axis=0)
-        if empty.any():
-            raise ValueError(f"feature {empty.argmax() + 1} has no value in any training row")
-        if mode == "columns":
-            values = _without_far_values(values)
-        offset = np.asarray(np.nanmean(values, axis=0, dtype=np.float64))
-        variance = np.nanvar(values, axis=0, dtype=np.float64)
-        # A constant column's variance is rounding error, which must not be blown up to 1.
-        variance[np.nanmin(values, axis=0) == np.nanmax(values, axis=0)] = 0.0
+        if not isinstance(values, np.ndarray):
+            offset, variance = _sparse_moments(values)
+        else:
+            offset, variance = _moments(values, without_far=mode == "columns")
         if mode == "global":
             variance[:] = variance.mean()
         elif together:
             variance[list(together)] = variance[list(together)].mean()
         return cls(mode, offset, np.sqrt(np.where(variance > 0, variance, 1.0)))
 
-    def apply(self, values: NDArray[Any]) -> Floats:
+    def apply(self, values: Any) -> Any:
+        """A sparse matrix is not centred, which would fill it and changes no distance."""
+        if not isinstance(values, np.ndarray):
+            return values.multiply(1 / self.scale).tocsr()
         return np.asarray((values - self.offset) / self.scale)
 
     def invert(self, values: NDArray[Any]) -> Floats:

@@ -24,11 +24,12 @@ def check_bytes(size: int) -> None:
         raise ValueError(f"it holds too many bytes; the limit is {MAX_BYTES:,}")
 
 
-def check_shape(rows: int, columns: int) -> None:
+def check_shape(rows: int, columns: int, stored: int | None = None) -> None:
+    """Of a sparse matrix's cells, only the `stored` ones count."""
     for count, limit, what in (
         (rows, MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, MAX_CELLS, "cells"),
+        (rows * columns if stored is None else stored, MAX_CELLS, "cells"),
     ):
         if count > limit:
             raise ValueError(f"it has {count:,} {what}, and the limit is {limit:,}")

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,16 +24,18 @@ def _counted(count: int, one: str, many: str) -> str:
 class Table:
     """A file's numbers, with NaN for missing cells, and everything else that was found in it.
 
-    `values`, `ids` and `labels` cover the rows that have a measurement. `measured` marks those
-    among all rows, and `row_names` holds the ID and the label of all.
+    `values` is an array, or a SciPy CSR array without gaps. With `ids`, `labels` and `batches` it
+    covers the rows that have a measurement. `measured` marks those among all rows, and `row_names`
+    holds the ID and the label of all.
     """
 
-    values: NDArray[np.float64]
+    values: Any
     features: list[str]
     ids: list[str]
     id_name: str
     labels: list[str] | None
     label_name: str | None
+    batches: dict[str, NDArray[Any]]
     set_aside: dict[str, str]
     image_shape: tuple[int, int] | None
     columns: list[str]
@@ -40,22 +43,29 @@ class Table:
     measured: NDArray[np.bool_]
     row_names: dict[str, list[str]]
     # The file's cells, and the rows and columns of it that hold `values`, or their transpose.
+    # Of an annotated matrix, `source` has only the annotations, and there is no block.
     source: Sheet
-    block: tuple[NDArray[np.intp], NDArray[np.intp]]
+    block: tuple[NDArray[np.intp], NDArray[np.intp]] | None
     transposed: bool
 
     @property
     def has_header(self) -> bool:
         return self.source.header is not None
 
+    @property
+    def is_sparse(self) -> bool:
+        return not isinstance(self.values, np.ndarray)
+
     @cached_property
     def components(self) -> list[int]:
         """The features that are principal component scores."""
-        return principal_components(self.values, self.features)
+        return [] if self.is_sparse else principal_components(self.values, self.features)
 
     @property
     def default_scale(self) -> str:
-        share_units = self.image_shape or len(self.components) == len(self.features)
+        share_units = (
+            self.is_sparse or self.image_shape or len(self.components) == len(self.features)
+        )
         return "global" if share_units else "columns"
 
     @property
@@ -67,8 +77,7 @@ class Table:
 
     def describe(self) -> list[str]:
         """What was understood, a line for each fact."""
-        missing = np.isnan(self.values)
-        rows, width = missing.shape
+        rows, width = self.values.shape
         features = abridge(self.features)
         if self.image_shape:
             features = "images of {} × {}".format(*self.image_shape)
@@ -96,8 +105,14 @@ class Table:
                     "warning: labels that differ only in case or spaces count as separate "
                     f"classes: {'; '.join(alike[:10])}"
                 )
+        for name, column in self.batches.items():
+            kinds = _counted(len(set(column)), "category", "categories")
+            lines.append(f"batch: {name!r}, {'a number' if column.dtype == float else kinds}")
         for reason in dict.fromkeys(self.set_aside.values()):
             names = [name for name, its_reason in self.set_aside.items() if its_reason == reason]
             lines.append(f"set aside: {abridge(names)} ({reason})")
+        if self.is_sparse:
+            return [*lines, f"sparse: {self.values.nnz / rows / width:.1%} of the cells are stored"]
+        missing = np.isnan(self.values)
         gaps = f"{missing.sum():,} in {_counted(missing.any(axis=1).sum(), 'row', 'rows')}"
         return [*lines, f"missing cells: {gaps if missing.any() else 'none'}"]

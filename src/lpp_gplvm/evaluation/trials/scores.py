@@ -1,5 +1,7 @@
 """How well a map keeps classes and neighbourhoods, and what it cost."""
 
+from typing import Any
+
 from lpp_gplvm.data.dataset import Array
 from lpp_gplvm.data.splits import Split
 from lpp_gplvm.evaluation.fitted import HISTORY, Fitted
@@ -10,7 +12,7 @@ from lpp_gplvm.evaluation.trials import Options
 
 def assess(split: Split, fitted: Fitted, model: None, options: Options) -> dict[str, list[Score]]:
     rows, labels = split.truth()[0], split.parts(split.labels)[0]
-    sizes = {"neighborhood": options.neighborhood, "sample": options.sample}
+    sizes: dict[str, Any] = {"neighborhood": options.neighborhood, "sample": options.sample}
     scores = score_map(rows, fitted.embedding, labels, ks=options.k, **sizes)
     if fitted.placed is not None:
         scores += score_placed(split, fitted.embedding, fitted.placed, options)

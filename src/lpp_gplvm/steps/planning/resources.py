@@ -12,7 +12,7 @@ from lpp_gplvm.data.sources import SOURCES
 from lpp_gplvm.steps.planning.schema import DataSet, Method
 
 _START = 4  # minutes to load and compile, on a slow file system
-_PACKED = (".xlsx", ".xlsm", ".ods", ".parquet", ".pq", ".npz")
+_PACKED = (".xlsx", ".xlsm", ".ods", ".parquet", ".pq", ".npz", ".h5ad", ".h5")
 # Estimators that never hold an N × N array for more than this many rows. Any other might.
 _DENSE_UP_TO = {
     **dict.fromkeys(("PCA", "PPCA", "LPP", "UMAP", "TSNE", "PaCMAP"), 0),
@@ -75,7 +75,8 @@ def _cells(dataset: DataSet) -> float:
     if dataset.source:
         return SOURCES[dataset.source].rows * SOURCES[dataset.source].columns
     path = Path(dataset.file or "").expanduser()
-    size = path.stat().st_size if path.exists() else 0
+    files = path.iterdir() if path.is_dir() else [path]
+    size = sum(file.stat().st_size for file in files if file.exists())
     return size * (2 if path.suffix.lower() in _PACKED else 1)
 
 

@@ -134,6 +134,8 @@ class DataSet(Drawing):
     id: str | None = None
     drop: Texts = []
     features: Texts | None = None
+    counts: bool = False
+    layer: str | None = None
     sheet: str | None = None
     header: bool | None = None
     header_rows: PositiveInt | None = None
@@ -148,13 +150,13 @@ class DataSet(Drawing):
             raise ValueError("give either `file` or `source`")
         if self.source is not None:
             _require([self.source], SOURCES, "source")
-            if misplaced := self.model_fields_set & {*READER_KEYS, "image_shape"}:
+            if misplaced := self.model_fields_set & {*READER_KEYS, "image_shape", "counts"}:
                 raise ValueError(f"`{min(misplaced)}` applies only to a `file`")
         return self
 
 
 READER_KEYS = (
-    *("label", "id", "drop", "features", "missing", "transpose"),
+    *("label", "id", "drop", "features", "missing", "transpose", "layer"),
     *("sheet", "header", "header_rows", "decimal", "encoding"),
 )
 

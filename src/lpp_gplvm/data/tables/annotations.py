@@ -1,0 +1,96 @@
+"""The columns that describe rows without measuring them: IDs, labels and batches."""
+
+import re
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lpp_gplvm.data.tables.cells import ERROR, clean, parse_numbers
+from lpp_gplvm.data.tables.checks import check_cells
+from lpp_gplvm.data.tables.roles import ColumnFinder, is_text
+from lpp_gplvm.data.tables.sheet import Sheet
+
+# "None" and "-" are left out: they name classes, such as no treatment.
+_NO_CLASS = re.compile(f"NA|N/A|NaN|nan|{ERROR}")
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The names that the user gave. The file may lack a label or ID that is `optional`."""
+
+    label: str | None
+    id_column: str | None
+    batch: Sequence[str]
+    drop: Sequence[str]
+    features: Sequence[str] | None
+    optional: Container[str | None]
+    numeric_batches: Sequence[bool] | None
+
+    def find(self, finder: ColumnFinder) -> tuple[int | None, int | None, list[int]]:
+        """The positions of the label, the ID and the batches."""
+        label_at, id_at = (
+            finder.find(name, role)
+            if name is not None and (name in finder or name not in self.optional)
+            else None
+            for name, role in ((self.label, "label"), (self.id_column, "ID"))
+        )
+        batch_at = [finder.find(name, "batch") for name in self.batch]
+        if len(set(batch_at)) < len(batch_at):
+            raise ValueError("a batch column is named twice")
+        return label_at, id_at, batch_at
+
+
+def _classes(cells: list[str]) -> list[str]:
+    tidy = {cell: "" if _NO_CLASS.fullmatch(cell) else " ".join(cell.split()) for cell in {*cells}}
+    return [tidy[cell] for cell in cells]
+
+
+def name_rows(
+    sheet: Sheet, measured: NDArray[np.bool_], id_at: int | None, label_at: int | None
+) -> tuple[list[str], list[str] | None, dict[str, list[str]]]:
+    """The measured rows' IDs and labels; then those of all rows, by their columns' names."""
+    if not measured.all():
+        sheet.notes.append(
+            f"{np.sum(~measured):,} row(s) have no measurement and get no place, "
+            f"the first being row {sheet.row_numbers[~measured][0]}"
+        )
+    id_name = "row"
+    while id_name in sheet.names:
+        id_name += "_"
+    ids = list(map(str, range(1, len(measured) + 1))) if id_at is None else sheet.text(id_at)
+    row_names, labels = {id_name if id_at is None else sheet.names[id_at]: ids}, None
+    if label_at is not None:
+        labels = _classes(sheet.text(label_at))
+        row_names.setdefault(sheet.names[label_at], labels)
+    return list(compress(ids, measured)), labels and list(compress(labels, measured)), row_names
+
+
+def read_batches(
+    sheet: Sheet, positions: list[int], numeric: Sequence[bool] | None
+) -> dict[str, NDArray[Any]]:
+    """Each batch column, as floats or as text. Unless `numeric` says, fractions make it numbers."""
+    batches = {}
+    for place, at in enumerate(positions):
+        numbers, words = parse_numbers(sheet.columns[at], sheet.decimal)
+        count = int(np.count_nonzero(~np.isnan(numbers)))
+        has_fractions = (np.floor(numbers) < numbers).any() and not is_text(sheet, at, words, count)
+        if has_fractions if numeric is None else numeric[place]:
+            check_cells(sheet, at, numbers, words, "correct the cell")
+            column, absent = numbers, np.isnan(numbers)
+        else:
+            # Batch 2 is the same batch in a file that spells it 2.0 or 02.
+            is_whole = (np.floor(numbers) == numbers) & (np.abs(numbers) < 2**53)
+            column = np.array(_classes(sheet.text(at)), dtype=object)
+            column[is_whole] = list(map(clean, numbers[is_whole].tolist()))
+            absent = column == ""
+        if absent.any():
+            raise ValueError(
+                f"the batch {sheet.names[at]!r} is missing {absent.sum():,} time(s), first in "
+                f"{'column' if sheet.transposed else 'row'} {sheet.row_numbers[absent][0]}"
+            )
+        batches[sheet.names[at]] = column
+    return batches
