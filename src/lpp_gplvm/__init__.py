@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from lpp_gplvm.models.back_constrained import BackConstrainedGPLVM
+    from lpp_gplvm.models.bayesian import BayesianGPLVM
     from lpp_gplvm.models.denoiser import Denoiser
     from lpp_gplvm.models.gplvm import GPLVM
     from lpp_gplvm.models.lpp import LPP
@@ -21,6 +22,7 @@ __all__ = [
     "LPPGPLVM",
     "PPCA",
     "BackConstrainedGPLVM",
+    "BayesianGPLVM",
     "Denoiser",
     "GPRegression",
     "embed",
@@ -30,6 +32,7 @@ __all__ = [
 # Names load on first use, so that `--help` and workflow planning skip numba and scikit-learn.
 _MODULE_OF = {
     "BackConstrainedGPLVM": "back_constrained",
+    "BayesianGPLVM": "bayesian",
     "Denoiser": "denoiser",
     "GPLVM": "gplvm",
     "GPRegression": "regression",
