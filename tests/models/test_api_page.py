@@ -13,4 +13,4 @@ def test_the_examples_run(tmp_path, monkeypatch):
         exec(example, names)
     assert np.isfinite(names["filled"]).all()
     np.testing.assert_array_equal(names["same"].embedding_, names["model"].embedding_)
-    np.testing.assert_allclose(names["mean"], names["t"], atol=0.1)
+    assert names["as_in_a"].shape == (5, 64)

@@ -13,8 +13,8 @@ from lpp_gplvm.gp.threads import in_parallel, shares
 from lpp_gplvm.locality.mesh import Mesh
 from lpp_gplvm.locality.neighbors import nearest_neighbors
 
-_MESH_FROM = 4000  # Points.
-_GROUP = 512  # Points, at most.
+_MESH_FROM = 2048  # Points.
+_GROUP = 256  # Points, at most.
 _NEAR_GROUPS = 12
 
 
@@ -73,7 +73,7 @@ def _halved(X: Array, points: Indices) -> list[Indices]:
 class GroupedSum:
     """The sum in any dimension, over groups of points that are compact in the given map.
 
-    A group meets its 12 nearest point by point, so a few thousand points are summed exactly. Any
+    A group meets its 12 nearest point by point, so up to 2000 points are summed exactly. Any
     other pair of groups counts as n·n′/(1 + their mean squared distance).
     """
 
