@@ -40,9 +40,10 @@ def draw_counts(rates, groups, depth, generator):
     return sparse.csr_array((np.ones(len(cells), np.float32), (cells, genes)), shape=shape)
 
 
-def type_rates(types, genes, generator):
+def type_rates(types, genes, contrast, generator):
     """Genes differ in abundance, and a tenth of them mark each type."""
-    markers = generator.normal(0, 1.5, (types, genes)) * (generator.random((types, genes)) < 0.1)
+    markers = generator.normal(0, contrast, (types, genes))
+    markers *= generator.random((types, genes)) < 0.1
     return np.exp(generator.normal(size=genes) + markers)
 
 
@@ -85,7 +86,7 @@ def pca_then_umap(counts, batch=None):
 def measure_sparse(method):
     """For each size: warm seconds, the density, accuracy, and the peak memory so far in MB."""
     generator, results = np.random.default_rng(0), {}
-    rates = type_rates(10, 20_000, generator)
+    rates = type_rates(10, 20_000, 1.0, generator)  # Faint enough that some cells are misplaced.
     # Enough rows to compile and load the code for large inputs.
     method(draw_counts(rates[:, :500], generator.integers(10, size=5500), 50, generator))
     for count in (3000, 30_000):
@@ -127,7 +128,7 @@ def batch_quality(places, types, batch):
 def batches(count=3000, genes=2000):
     generator = np.random.default_rng(0)
     effects = np.exp(generator.normal(0, 0.4, (2, 1, genes)))
-    rates = (type_rates(6, genes, generator) * effects).reshape(-1, genes)
+    rates = (type_rates(6, genes, 1.5, generator) * effects).reshape(-1, genes)
     batch = np.arange(count) * 2 // count
     for at, (name, shares) in enumerate(SHARES.items()):
         types = np.concatenate(
