@@ -61,12 +61,16 @@ def test_each_matrix_and_annotation_of_an_h5ad_can_be_chosen(tmp_path, cells):
     cells.write_h5ad(path := tmp_path / "c.h5ad")
     held = {None: counts[:, :20], "raw": counts, "halved": counts[:, :20] / 2}
     for layer, expected in (held | {"X_few": counts[:, :3]}).items():
-        values = read_table(path, layer=layer).values
+        table = read_table(path, layer=layer)
+        values = table.values
+        assert table.default_scale == "global"
         assert sparse.issparse(values) == (layer in (None, "raw"))
         np.testing.assert_array_equal(sparse.csr_array(values).toarray(), expected)
     table = read_table(path, label="KIND", id_column="well", batch=["donor"])
     assert (table.labels[:3], table.ids[1]) == (["T", "", "NK"], "w1")
     assert set(table.batches["donor"]) == {"1", "2"}
+    with pytest.raises(ValueError, match="no sheets; the layer option"):
+        read_table(path, sheet="raw")
     with pytest.raises(ValueError, match=r"no matrix 'counts'.*'X', 'X_few', 'halved', 'raw'"):
         read_table(path, layer="counts")
 

@@ -26,7 +26,7 @@ def impute(options: Namespace) -> None:
     targets = _csv_files(options.out, options.std)
     with staged(targets, options.overwrite) as scratch:
         model, table, rows = _load(options)
-        if table.block is None:
+        if table.is_matrix:
             raise ValueError(
                 f"{options.table}: impute fills the gaps of a table, not of an AnnData, 10x or "
                 "sparse matrix, whose zeros are data"

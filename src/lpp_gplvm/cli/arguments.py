@@ -105,7 +105,7 @@ def build_parser() -> argparse.ArgumentParser:
         "--scale",
         choices=["columns", "global"],
         help="standardise each column (default), or keep one scale for all "
-        "(default for images, principal components, counts and sparse matrices)",
+        "(default for images, principal components, counts, and AnnData, 10x and sparse files)",
     )
     add("--counts", action="store_true", help="even out the rows' totals, then take log(1 + x)")
     add(

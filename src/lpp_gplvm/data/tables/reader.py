@@ -74,6 +74,8 @@ def read_table(
         if layer and layer not in optional and path.suffix.lower() not in (".h5ad", ".h5"):
             raise ValueError("the layer option is for .h5ad and .h5 files")
         if read_matrix := matrix_reader(path):
+            if sheet:
+                raise ValueError("it has no sheets; the layer option chooses an .h5ad's matrix")
             from lpp_gplvm.data.tables.matrix import matrix_table  # SciPy is slow to import.
 
             return matrix_table(read_matrix(path, layer), roles, codes, transpose)

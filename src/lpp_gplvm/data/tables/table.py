@@ -53,18 +53,22 @@ class Table:
         return self.source.header is not None
 
     @property
+    def is_matrix(self) -> bool:
+        return self.block is None
+
+    @property
     def is_sparse(self) -> bool:
         return not isinstance(self.values, np.ndarray)
 
     @cached_property
     def components(self) -> list[int]:
         """The features that are principal component scores."""
-        return [] if self.is_sparse else principal_components(self.values, self.features)
+        return [] if self.is_matrix else principal_components(self.values, self.features)
 
     @property
     def default_scale(self) -> str:
         share_units = (
-            self.is_sparse or self.image_shape or len(self.components) == len(self.features)
+            self.is_matrix or self.image_shape or len(self.components) == len(self.features)
         )
         return "global" if share_units else "columns"
 
