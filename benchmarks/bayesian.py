@@ -61,7 +61,10 @@ def one_evaluation(rows, repeat):
     belief = Belief(*posterior, peer.kern.lengthscale.values**-2, 1.0, Y, Y.shape[1], None)
     objective = BoundObjective(belief)
     seconds, _ = timed(partial(objective, objective.start), 3 * repeat)
-    peer_seconds, _ = timed(peer.parameters_changed, repeat)
+    # A nudge makes GPy evaluate afresh, and not from its cache.
+    peer_seconds, _ = timed(
+        lambda: setattr(peer, "optimizer_array", peer.optimizer_array + 1e-9), repeat
+    )
     notes = f"{1e6 * seconds / rows:.1f} µs a row"
     report(f"Bound and gradient, {rows:,} rows", seconds, "GPy", peer_seconds, notes)
 
