@@ -16,18 +16,32 @@ from lpp_gplvm.fit.descent import USUAL_STOP, Fitter, Stop, narrowed
 from lpp_gplvm.fit.hyperparameters import STARTING_NOISE, decoder_for, kernel_for, limits_on
 from lpp_gplvm.fit.training import Training
 from lpp_gplvm.fit.warm_up import warmed_up
-from lpp_gplvm.gp.arrays import Array
+from lpp_gplvm.gp.arrays import Array, Indices
 from lpp_gplvm.gp.solvers.base import Process
 from lpp_gplvm.locality.crowding import crowding_near
 from lpp_gplvm.locality.denoising import denoised, denoising_axes
 from lpp_gplvm.locality.forces import Edges, Layout
 from lpp_gplvm.locality.priors import Prior, RatioPrior, SumOfPriors, mean_square
+from lpp_gplvm.locality.timeline import TimePrior
+
+TIME_WEIGHT = 3.0  # Per row and column, for up to `N_SCORES` columns.
+
+
+def _over_time(training: Training, points: Indices) -> list[Prior]:
+    """The prior over time, which any objective gains if the rows have times."""
+    timeline, (N, D) = training.timeline, training.denoised.shape
+    return (
+        []
+        if timeline is None
+        else [TimePrior(timeline, points, TIME_WEIGHT * N * min(D, N_SCORES))]
+    )
 
 
 def fit_gplvm(
     training: Training, start: Process, fitter: Fitter, steps: int, priors: Sequence[Prior] = ()
 ) -> Process:
     """L(X; Y) + Σ priors(X). Gaps in Y are variables too; denoised rows take the place of Y."""
+    priors = [*priors, *_over_time(training, training.slots)]
     if training.axes is not None:
         scores = replace(start, Y=training.denoised / training.denoised.std())
         return decoder_for(fitter.run(scores, steps, priors).X, start, fitter.solver)
@@ -73,6 +87,7 @@ def fit_default(
     edges = Edges(training.rank_graph(), order)
     layout = Layout(training.layout_space[order], training.random)
     strength = weight * DEFAULT_WEIGHT * Z.size
+    over_time = [(1.0, p) for p in _over_time(training, np.argsort(order)[training.slots])]
 
     def prior(near: Array, pull: float = 1.0) -> Prior:
         terms: list[tuple[float, Prior]] = [
@@ -81,7 +96,7 @@ def fit_default(
             (LAYOUT_WEIGHT, layout),
             (CONTAINMENT, mean_square),
         ]
-        return SumOfPriors([(strength * share, term) for share, term in terms])
+        return SumOfPriors([(strength * share, term) for share, term in terms] + over_time)
 
     if weight and steps:
         X = warmed_up(X, prior, edges, training.n_neighbors, fitter, steps)

@@ -22,6 +22,7 @@ from lpp_gplvm.locality.metric import Metric
 from lpp_gplvm.locality.neighbors import NeighborIndex
 from lpp_gplvm.locality.outliers import pulled_in
 from lpp_gplvm.locality.priors import Prior
+from lpp_gplvm.locality.timeline import Timeline
 from lpp_gplvm.locality.unrolling import unrolled
 from lpp_gplvm.predict.atlas import Atlas
 
@@ -45,6 +46,7 @@ class Training:
     n_components: int
     n_neighbors: int
     given_graph: Any
+    timeline: Timeline | None
     random: np.random.RandomState
 
     @cached_property

@@ -14,6 +14,7 @@ _SHAPES = {
     **{"digests_": "N", "atlas_.X": "Nq", "atlas_.rows": "ND", "atlas_.gaps": "ND"},
     **{"atlas_.counts": "N", "atlas_.axes": "av", "atlas_.cells.of_row": "N"},
     **{"atlas_.cells.centres": "ca", "encoder_.centres": "eD", "encoder_.coefficients": "eq"},
+    **{"timeline_.times": "n", "timeline_.sequences": "n"},
     **{"atlas_.metric.offset": "v", "atlas_.metric.frame": "Dv"},
     **{f"preparation_.reduction.{name}": "C" for name in ("units", "mean", "left")},
     **{"preparation_.reduction.axes": "DC", "preparation_.reduction.variances": "D"},

@@ -13,9 +13,10 @@ from lpp_gplvm.gp.solvers.base import Process
 from lpp_gplvm.locality.priors import Prior
 from lpp_gplvm.models.ingestion import Settings
 from lpp_gplvm.models.latent import IncompleteDataModel, LatentModel
+from lpp_gplvm.models.timed import TimeMixin
 
 
-class GPLVM(IncompleteDataModel):
+class GPLVM(TimeMixin, IncompleteDataModel):
     """Minimises (D/2) log|K| + ½ tr(K⁻¹YYᵀ) + (ND/2) log 2π over the map, with K = k(X, X) + σ²I.
 
     Parameters

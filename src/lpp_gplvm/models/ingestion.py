@@ -8,6 +8,7 @@ from scipy import sparse
 
 from lpp_gplvm.fit.training import Training
 from lpp_gplvm.locality.metric import METRICS, Metric
+from lpp_gplvm.locality.timeline import Timeline
 from lpp_gplvm.models.inputs import Digests, Scaling, checked_units, digests, distinct_rows
 from lpp_gplvm.models.preparation import Preparation
 from lpp_gplvm.predict.filling import Filler
@@ -39,6 +40,7 @@ class Ingested(NamedTuple):
 def ingest(
     given: Any,
     covariates: Any,
+    timeline: Timeline | None,
     settings: Settings,
     q: int,
     names: Any,
@@ -79,6 +81,7 @@ def ingest(
         n_components=q,
         n_neighbors=min(settings.n_neighbors, len(values) - 1),
         given_graph=settings.graph,
+        timeline=timeline,
         random=random,
     )
     training = _with_metric(training, settings.metric, scaling, preparation)

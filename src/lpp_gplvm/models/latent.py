@@ -19,6 +19,7 @@ from lpp_gplvm.gp.arrays import Array, Indices, blocks, row_dots
 from lpp_gplvm.gp.kernels import Kernel
 from lpp_gplvm.gp.solvers.base import Process
 from lpp_gplvm.gp.solvers.choice import SOLVER_NAMES, choose_solver
+from lpp_gplvm.locality.timeline import Timeline
 from lpp_gplvm.models.base import Reducer
 from lpp_gplvm.models.ingestion import Settings, ingest
 from lpp_gplvm.models.inputs import checked_rows, digests
@@ -56,7 +57,14 @@ class LatentModel(Reducer):
     def _placement_rule(self) -> str | Encoder:
         return self._settings().placement
 
-    def fit(self, X: Any, y: Any = None, covariates: Any = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        covariates: Any = None,
+        times: Any = None,
+        sequences: Any = None,
+    ) -> Self:
         """Fit a map to the rows of X.
 
         Parameters
@@ -69,6 +77,11 @@ class LatentModel(Reducer):
         covariates : array-like of shape (n_samples,) or (n_samples, n_covariates), default=None
             Known effects to keep out of the map, such as a batch. Floats are numbers, and all else
             is a category. New rows then need theirs too.
+        times : array-like of shape (n_samples,), default=None
+            When each row was recorded, in any order and at any spacing. It adds a prior that the
+            rows move smoothly over the map. `GPLVM` and `LPPGPLVM` take it.
+        sequences : array-like of shape (n_samples,), default=None
+            The recording that each row belongs to, if there are several.
 
         Returns
         -------
@@ -79,7 +92,12 @@ class LatentModel(Reducer):
         steps = DEFAULT_STEPS if self.max_iter == "auto" else int(self.max_iter)
         given = checked_rows(self, X, fitting=True, allow_nan=self._allows_nan, keep_sparse=True)
         random = check_random_state(self.random_state)
-        data = ingest(given, covariates, settings, q, self._names(), random)
+        timeline = None
+        if times is not None or sequences is not None:
+            if not hasattr(self, "trajectory"):
+                raise ValueError(f"{type(self).__name__} has no prior over time.")
+            timeline = Timeline.of(times, sequences, given.shape[0])
+        data = ingest(given, covariates, timeline, settings, q, self._names(), random)
         training, gaps = data.training, data.training.gaps
         with progress(type(self).__name__, steps, self.verbose) as report:
             X = training.start(settings.init)
@@ -89,7 +107,7 @@ class LatentModel(Reducer):
         self._record(process, fitter, 0 if gaps is None else int(gaps.sum()))
         self.embedding_, self._n_features_out = process.X[training.slots], q
         self.preparation_, self.support_ = data.preparation, data.support
-        self.scaling_, self.digests_ = data.scaling, data.digests
+        self.scaling_, self.digests_, self.timeline_ = data.scaling, data.digests, timeline
         self.graph_agreement_ = None if settings.graph is None else training.graph_agreement()
         self.atlas_ = training.atlas(process, self.solver)
         vars(self.atlas_)["filler"] = data.filler  # It may have learned already.
@@ -116,9 +134,9 @@ class LatentModel(Reducer):
                 stacklevel=3,
             )
 
-    def fit_transform(self, X: Any, y: Any = None, covariates: Any = None) -> Array:
+    def fit_transform(self, X: Any, y: Any = None, **settings: Any) -> Array:
         """Fit a map, as `fit` does, and return it."""
-        return self.fit(X, covariates=covariates).embedding_.copy()
+        return self.fit(X, **settings).embedding_.copy()
 
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self, "atlas_")

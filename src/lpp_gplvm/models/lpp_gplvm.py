@@ -14,13 +14,14 @@ from lpp_gplvm.locality.metric import METRICS
 from lpp_gplvm.locality.priors import Prior
 from lpp_gplvm.models.ingestion import Settings
 from lpp_gplvm.models.latent import IncompleteDataModel, LatentModel
+from lpp_gplvm.models.timed import TimeMixin
 from lpp_gplvm.predict.placement import PLACEMENTS
 
 _PAPER = Settings("lpp", True, objectives.PAPER_NEIGHBORS, "lpp-prior")
 _DEFAULT = Settings("layout", n_neighbors=objectives.DEFAULT_NEIGHBORS, placement="neighbors")
 
 
-class LPPGPLVM(IncompleteDataModel):
+class LPPGPLVM(TimeMixin, IncompleteDataModel):
     """A GP-LVM whose prior keeps neighbours in the data close on the map.
 
     Parameters

@@ -27,4 +27,6 @@ def from_version_1(header: dict[str, Any], arrays: dict[str, Any]) -> None:
     arrays["low"] = -arrays["high"]
     atlas.update(counts={"array": "counts"}, radius=np.inf, cells=None, metric=_record("Metric"))
     state["support_"] = _record("Support", low={"array": "low"}, high={"array": "high"})
-    state.update(preparation_=_record("Preparation"), converged_=None, graph_agreement_=None)
+    state.update(
+        preparation_=_record("Preparation"), converged_=None, timeline_=None, graph_agreement_=None
+    )

@@ -16,6 +16,7 @@ from lpp_gplvm.files import atomic_path
 from lpp_gplvm.gp import kernels
 from lpp_gplvm.locality.metric import Metric
 from lpp_gplvm.locality.neighbors import Cells
+from lpp_gplvm.locality.timeline import Timeline
 from lpp_gplvm.models.consistency import check_shapes
 from lpp_gplvm.models.covariates import Effects
 from lpp_gplvm.models.inputs import Scaling
@@ -33,7 +34,18 @@ _KERNELS = (
     *(kernels.RBF, kernels.Matern, kernels.RationalQuadratic, kernels.Periodic, kernels.Linear),
     *(kernels.Constant, kernels.White, kernels.Sum, kernels.Product),
 )
-_PARTS = (Atlas, Cells, Metric, Encoder, Scaling, Support, Preparation, Reduction, Effects)
+_PARTS = (
+    Atlas,
+    Cells,
+    Metric,
+    Encoder,
+    Scaling,
+    Support,
+    Preparation,
+    Reduction,
+    Effects,
+    Timeline,
+)
 _RECORDS = {kind.__name__: kind for kind in (*_KERNELS, *_PARTS)}
 _DAMAGE = (
     zipfile.BadZipFile,
