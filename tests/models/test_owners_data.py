@@ -181,9 +181,25 @@ def test_unequal_shares_of_the_kinds_are_not_mistaken_for_a_batch_effect(shares)
     Y, kinds, batch, shifts = batches(shares)
     model = fitted(Y, batch)
     assert sharing(model.embedding_, kinds) > 0.98
-    first, last = (model.inverse_transform([[0, 0]], covariates=b) for b in (0, len(shares) - 1))
+    shared = model.embedding_[kinds == 0]
+    first, last = (
+        model.inverse_transform(shared, covariates=b).mean(axis=0) for b in (0, len(shares) - 1)
+    )
     wanted = shifts[-1] - shifts[0]
     assert np.linalg.norm(last - first - wanted) < 0.2 * np.linalg.norm(wanted)
+
+
+def test_an_effect_that_differs_between_kinds_is_removed_and_decoded():
+    Y, kinds, batch, _ = batches([[0.25] * 4] * 2)
+    extra = 0.5 * np.random.default_rng(5).normal(size=(4, 30))
+    Y += batch[:, None] * extra[kinds]
+    model = fitted(Y, batch)
+    assert sharing(model.embedding_, batch) < 0.56
+    assert sharing(model.embedding_, kinds) > 0.98
+    places = model.embedding_[kinds == 1]
+    first, second = (model.inverse_transform(places, covariates=b).mean(axis=0) for b in (0, 1))
+    wanted = Y[(kinds == 1) & (batch == 1)].mean(0) - Y[(kinds == 1) & (batch == 0)].mean(0)
+    assert np.linalg.norm(second - first - wanted) < 0.5 * np.linalg.norm(extra[1])
 
 
 def test_numbers_and_categories_together_place_fill_and_save(tmp_path):

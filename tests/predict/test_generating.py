@@ -11,10 +11,10 @@ from lpp_gplvm import GPLVM, LPPGPLVM, BayesianGPLVM
 from lpp_gplvm.gp.kernels import RBF, Matern
 from lpp_gplvm.gp.solvers.base import Process
 from lpp_gplvm.gp.solvers.exact import Exact
-from lpp_gplvm.models.generating import GeneratingMixin
+from lpp_gplvm.models.latent import LatentModel
 from lpp_gplvm.predict.geodesics import Ruler, shortest_way
 
-sample, interpolate = GeneratingMixin.sample, GeneratingMixin.interpolate
+sample, interpolate = LatentModel.sample, LatentModel.interpolate
 
 
 def horseshoe():

@@ -46,8 +46,8 @@ class _Climber:
         end = len(fitter.history) + min(steps, self.left)
         stop = _STOP._replace(gain=_STOP.gain * len(belief.Y) * belief.D)
         while True:
-            objective: Any = BoundObjective(belief, priors)
-            for x in fitter._descend(objective, objective.start, end, stop):
+            objective = BoundObjective(belief, priors)
+            for x in fitter.iterates(objective, objective.start, end, stop):
                 belief = objective.belief(x).pruned()
                 is_over = fitter.converged or len(fitter.history) == end
                 if not is_over and belief.Z.shape != objective.template.Z.shape:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -61,6 +61,18 @@ class Stop(NamedTuple):
 USUAL_STOP = Stop(5e-5, 20)
 
 
+class Objective(Protocol):
+    """A function of a flat vector, with what descent needs beside its value and gradient."""
+
+    last_evidence: float
+
+    def __call__(self, x: Array) -> tuple[float, Array]: ...
+
+    def preconditioner(self, x: Array) -> Array: ...
+
+    def bounded(self, step: Array) -> Array: ...
+
+
 class Step(NamedTuple):
     seconds: float
     stage: int
@@ -106,7 +118,7 @@ class Fitter:
         while True:
             solver = choose_solver(self.solver, process, n_inducing=n_inducing)
             objective = MapObjective(process, solver, priors, limits, basis, gaps)
-            for x in self._descend(objective, objective.pack(self.coefficients), end, stop):
+            for x in self.iterates(objective, objective.pack(self.coefficients), end, stop):
                 process, self.coefficients = objective.process(x), objective.coefficients(x)
                 is_over = self.converged or len(self.history) == end
                 if not is_over and not _still_cheapest(solver, self.solver, process):
@@ -118,13 +130,11 @@ class Fitter:
         """Descend on a prior alone."""
         self.stage += 1
         objective = PriorObjective(prior, X.shape[1])
-        for x in self._descend(objective, X.ravel(), len(self.history) + steps, Stop(0.0, steps)):
+        for x in self.iterates(objective, X.ravel(), len(self.history) + steps, Stop(0.0, steps)):
             X = x.reshape(X.shape)
         return X
 
-    def _descend(
-        self, objective: MapObjective | PriorObjective, start: Array, end: int, stop: Stop
-    ) -> Iterator[Array]:
+    def iterates(self, objective: Objective, start: Array, end: int, stop: Stop) -> Iterator[Array]:
         """Yield an iterate every few steps, and the last one."""
         iterates = descend(objective, start, objective.preconditioner, objective.bounded)
         x, self.value = next(iterates)

@@ -8,7 +8,7 @@ from lpp_gplvm.gp.arrays import Array
 from lpp_gplvm.gp.blas import NotPositiveDefiniteError, matmul
 from lpp_gplvm.gp.expectations import Expectations
 from lpp_gplvm.gp.solvers.base import LOG_2PI
-from lpp_gplvm.gp.solvers.inducing import _inverse_factor
+from lpp_gplvm.gp.solvers.inducing import inverse_factor
 
 # Noise on the inducing values, so the bound stays a bound. K⁻¹ magnifies Ψ₂'s rounding by 1/this.
 JITTER = 1e-6
@@ -37,9 +37,9 @@ def expected_misfit(
     """
     N, n, identity = len(Y), len(Y) * D - n_gaps, np.eye(len(Z))
     expected = Expectations(means, variances, Z)
-    whiten = _inverse_factor(expected.K + JITTER * identity)
+    whiten = inverse_factor(expected.K + JITTER * identity)
     gram = matmul(whiten, matmul(expected.psi2, whiten.T))
-    factor = _inverse_factor(identity + ratio * gram)
+    factor = inverse_factor(identity + ratio * gram)
     half = matmul(factor, whiten)
     projected = matmul(half, matmul(expected.psi1.T, Y))
     explained = ratio * float(np.sum(projected**2))

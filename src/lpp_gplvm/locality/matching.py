@@ -1,10 +1,14 @@
 """The additive effects of covariates, from pairs of rows that are alike but for those."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 from scipy import sparse
 from scipy.linalg import lstsq
+from scipy.special import softmax
+from sklearn.cluster import KMeans
 
-from lpp_gplvm.gp.arrays import Array, Indices, row_dots
+from lpp_gplvm.gp.arrays import Array, Indices, blocks, row_dots
 from lpp_gplvm.gp.blas import matmul
 from lpp_gplvm.locality.denoising import denoised, denoising_axes
 from lpp_gplvm.locality.graph import Graph, directed
@@ -12,10 +16,14 @@ from lpp_gplvm.locality.neighbors import nearest_neighbors
 
 _SAMPLE, _FEWEST_A_BATCH = 5000, 100
 _PARTNERS = 20
-_MOST_ROUNDS, _SETTLED = 40, 2e-3
+_MOST_ROUNDS, _SETTLED = 30, 3e-3
 # Times the pairs' median squared length. Longer pairs may join different kinds of row, and even a
 # few of those drag B further off in each round.
 _TOO_FAR = 1.1
+_MOST_CLUSTERS, _CLUSTER_ROWS, _MOST_TERMS = 20, 150, 600
+_SOFTNESS = 0.1  # Of a row's mean squared distance from its cluster's centre.
+_LOCAL_ROUNDS = 5  # With more, neighbouring kinds of row creep together.
+_RIDGE = 100.0  # Holds a cluster with only a few dozen pairs to the overall effect.
 
 
 def _sample(batches: Indices) -> Indices:
@@ -59,26 +67,79 @@ def _first_guess(Y: Array, design: Array, batches: Indices, n_numbers: int) -> A
     return np.asarray(B)
 
 
-def matched_effects(Y: Array, design: Array, batches: Indices, n_numbers: int) -> Array:
-    """B in Y = f(X) + design·B, by least squares on the differences within pairs of like rows.
-
-    f cancels in such a pair, so batches with different shares of the kinds of row are not forced
-    together, as their plain means would be. Pairs are mutual nearest neighbours (Haghverdi et al.,
-    2018) in Y − design·B, and are found again as B improves. The first `n_numbers` columns of the
-    design are numbers; `batches` numbers each combination of the categories in the rest.
-    """
-    rows = _sample(batches)
-    Y, design, batches = Y[rows], design[rows] - design[rows].mean(axis=0), batches[rows]
-    B = _first_guess(Y - Y.mean(axis=0), design, batches, n_numbers)
+def _settled(
+    Y: Array, design: Array, batches: Indices, B: Array, ridge: float, rounds: int
+) -> Array:
+    """B after finding pairs and regressing their differences, in turn, until it stops moving."""
     axes = denoising_axes(Y - Y.mean(axis=0))
     scores = denoised(Y, axes)
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(rounds):
         corrected = scores - matmul(design, denoised(B, axes))
         pairs = _mutual_pairs(corrected, batches)
         contrasts = pairs.sum(axis=1)[:, None] * design - pairs @ design
-        normal = matmul(contrasts.T, design)
+        normal = matmul(contrasts.T, design) + ridge * np.eye(len(B))
         step = lstsq(normal, matmul(contrasts.T, Y) - matmul(normal, B), cond=1e-9)[0]
-        B += step
-        if np.linalg.norm(step) < _SETTLED * np.linalg.norm(corrected.std(axis=0)):
+        B = B + step
+        if matmul(design, denoised(step, axes)).std() < _SETTLED * corrected.std():
             break
-    return np.asarray(B)
+    return B
+
+
+@dataclass(frozen=True, eq=False)
+class Shifts:
+    """A row y with the design c is shifted by cB + Σₖ rₖ(y − cB) (c − mₖ) Bₖ.
+
+    B holds for all rows. The Bₖ let an effect differ between kinds of row: rₖ is a soft assignment
+    to k-means cluster k, in which the design has the mean mₖ.
+    """
+
+    overall: Array
+    centres: Array
+    softness: float
+    means: Array
+    local: Array
+
+    @classmethod
+    def of(cls, Y: Array, design: Array, batches: Indices, n_numbers: int) -> "Shifts":
+        """By least squares on the differences within pairs of like rows, where the signal cancels.
+
+        So batches with different shares of the kinds of row are not forced together, as their
+        plain means would be. Pairs are mutual nearest neighbours (Haghverdi et al., 2018). The
+        design is centred, and its first `n_numbers` columns are numbers; `batches` numbers each
+        combination of the categories in the rest.
+        """
+        rows = _sample(batches)
+        Y, design, batches = Y[rows], design[rows], batches[rows]
+        guess = _first_guess(Y - Y.mean(axis=0), design - design.mean(axis=0), batches, n_numbers)
+        B = _settled(Y, design, batches, guess, 0.0, _MOST_ROUNDS)
+        Y, p = Y - matmul(design, B), design.shape[1]
+        count = min(_MOST_CLUSTERS, len(Y) // _CLUSTER_ROWS, _MOST_TERMS // p)
+        if count < 2 or not batches.any():
+            return cls(B, Y[:1], 1.0, np.zeros((1, p)), np.zeros(B.shape))
+        clusters = KMeans(count, n_init=1, random_state=0).fit(
+            denoised(Y, denoising_axes(Y - Y.mean(0)))
+        )
+        members = np.eye(count)[clusters.labels_]
+        members /= np.maximum(members.sum(axis=0), 1)
+        softness = _SOFTNESS * clusters.inertia_ / len(Y) + 1e-300
+        found = cls(B, matmul(members.T, Y), softness, matmul(members.T, design), np.empty(0))
+        start = np.zeros((count * p, Y.shape[1]))
+        return replace(
+            found, local=_settled(Y, found._terms(Y, design), batches, start, _RIDGE, _LOCAL_ROUNDS)
+        )
+
+    def _terms(self, Y: Array, design: Array) -> Array:
+        """rₖ(y)·(c − mₖ), from the observed entries of rows that have lost their overall shift."""
+        squares = np.stack([np.nansum((Y - centre) ** 2, axis=1) for centre in self.centres], 1)
+        terms = softmax(-squares / self.softness, axis=1)[:, :, None] * (
+            design[:, None] - self.means
+        )
+        return np.asarray(terms.reshape(len(Y), -1))
+
+    def __call__(self, Y: Array, design: Array, are_shifted: bool) -> Array:
+        """Each row's shift. Without BLAS, it is exactly the same in any batch of rows."""
+        shifts = np.einsum("ip,pd->id", design, self.overall)
+        for rows in blocks(len(Y), 4096):
+            terms = self._terms(Y[rows] - are_shifted * shifts[rows], design[rows])
+            shifts[rows] += np.einsum("ip,pd->id", terms, self.local)
+        return np.asarray(shifts)

@@ -18,7 +18,10 @@ _SHAPES = {
     **{"atlas_.metric.offset": "v", "atlas_.metric.frame": "Dv"},
     **{f"preparation_.reduction.{name}": "C" for name in ("units", "mean", "left")},
     **{"preparation_.reduction.axes": "DC", "preparation_.reduction.variances": "D"},
-    **{"preparation_.effects.centre": "p", "preparation_.effects.coefficients": "pD"},
+    **{"preparation_.effects.centre": "p", "preparation_.effects.spread": "p"},
+    **{"preparation_.effects.units": "D", "preparation_.effects.model.overall": "pD"},
+    **{"preparation_.effects.model.centres": "kD", "preparation_.effects.model.means": "kp"},
+    **{"preparation_.effects.model.local": "tD", "embedding_std_": "nq", "relevance_": "q"},
     **{"X_train_": "NC", "y_train_": "Ny", "row_noise_": "N", "y_mean_": "y", "y_scale_": "y"},
 }
 

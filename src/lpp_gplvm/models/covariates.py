@@ -1,15 +1,16 @@
 """Known effects on the rows, such as a batch, as the GP's mean."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lpp_gplvm.gp.arrays import Array
-from lpp_gplvm.locality.matching import matched_effects
+from lpp_gplvm.locality.matching import Shifts
 
 MOST_CATEGORIES = 1000
+Categories = tuple[tuple[str, ...] | None, ...]
 
 
 def _table(covariates: Any, n_rows: int | None) -> pd.DataFrame:
@@ -28,18 +29,40 @@ def _text(column: pd.Series) -> pd.Series:
     return column.astype(str).str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
 
 
+def _design(table: pd.DataFrame, names: tuple[str, ...], categories: Categories) -> Array:
+    if set(names) <= set(table.columns):
+        table = table[list(names)]
+    elif table.shape[1] != len(names) or (len(names) > 1 and table.columns[0] != "0"):
+        raise ValueError(f"The model was fitted with the covariates {list(names)}.")
+    numbers, indicators = [], []
+    for name, known, (_, column) in zip(names, categories, table.items(), strict=True):
+        if known is None:
+            numbers.append(column.to_numpy(float))
+            continue
+        codes = pd.Index(known).get_indexer(_text(column))
+        if (codes < 0).any():
+            raise ValueError(
+                f"Covariate {name!r} has the category {_text(column)[codes < 0].iloc[0]!r}, "
+                "whose effect is unknown: the fit did not see it. Fit again with those rows."
+            )
+        indicators.append(codes[:, None] == np.arange(len(known)))
+    return np.column_stack([*numbers, *indicators]).astype(float)
+
+
 @dataclass(frozen=True, eq=False)
 class Effects:
-    """A row's shift is (design − centre)·coefficients, which is 0 on average in training.
+    """The shifts of rows in these `units`, from their standardised design.
 
     The design has a column for each covariate that is a number, then one for each category of the
     others. `categories` is None for a number.
     """
 
     names: tuple[str, ...]
-    categories: tuple[tuple[str, ...] | None, ...]
+    categories: Categories
     centre: Array
-    coefficients: Array
+    spread: Array
+    units: Array
+    model: Shifts
 
     @classmethod
     def of(cls, Y: Array, covariates: Any, units: Array) -> "Effects":
@@ -56,38 +79,16 @@ class Effects:
                     f"Covariate {name!r} has {len(known):,} categories in {len(Y):,} rows, too "
                     "many to estimate. If it is a measurement, give it as floats."
                 )
-        effects = cls(tuple(table.columns), categories, np.zeros(1), np.empty(0))
-        design, n_numbers = effects._design(table), categories.count(None)
+        names, n_numbers = tuple(table.columns), categories.count(None)
+        design = _design(table, names, categories)
         batches = np.unique(design[:, n_numbers:], axis=0, return_inverse=True)[1]
-        centre, spread = (
-            design.mean(axis=0),
-            np.where(np.ptp(design, 0), design.std(axis=0), np.inf),
-        )
-        B = matched_effects(Y / units, (design - centre) / spread, batches, n_numbers)
-        return replace(effects, centre=centre, coefficients=B * units / spread[:, None])
+        centre = design.mean(axis=0)
+        spread = np.where(np.ptp(design, axis=0), design.std(axis=0), np.inf)
+        model = Shifts.of(Y / units, (design - centre) / spread, batches, n_numbers)
+        return cls(names, categories, centre, spread, units, model)
 
-    def _design(self, table: pd.DataFrame) -> Array:
-        if set(self.names) <= set(table.columns):
-            table = table[list(self.names)]
-        elif table.shape[1] != len(self.names) or (len(self.names) > 1 and table.columns[0] != "0"):
-            raise ValueError(f"The model was fitted with the covariates {list(self.names)}.")
-        numbers, indicators = [], []
-        for name, known, (_, column) in zip(
-            self.names, self.categories, table.items(), strict=True
-        ):
-            if known is None:
-                numbers.append(column.to_numpy(float))
-                continue
-            codes = pd.Index(known).get_indexer(_text(column))
-            if (codes < 0).any():
-                raise ValueError(
-                    f"Covariate {name!r} has the category {_text(column)[codes < 0].iloc[0]!r}, "
-                    "whose effect is unknown: the fit did not see it. Fit again with those rows."
-                )
-            indicators.append(codes[:, None] == np.arange(len(known)))
-        return np.column_stack([*numbers, *indicators]).astype(float)
-
-    def shifts(self, covariates: Any, n_rows: int) -> Array:
-        """Each row's shift. Equal covariates get exactly equal shifts, in any batch of rows."""
-        design = self._design(_table(covariates, n_rows)) - self.centre
-        return np.asarray(np.einsum("ip,pd->id", design, self.coefficients))
+    def shifts(self, Y: Array, covariates: Any, are_shifted: bool) -> Array:
+        """What the covariates have added to these rows or, unless `are_shifted`, would add."""
+        design = _design(_table(covariates, len(Y)), self.names, self.categories)
+        design = np.broadcast_to((design - self.centre) / self.spread, (len(Y), len(self.centre)))
+        return self.model(Y / self.units, design, are_shifted) * self.units

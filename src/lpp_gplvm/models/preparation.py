@@ -21,7 +21,7 @@ def _totals(Y: Any) -> Array:
     if not (_values(Y) >= 0).all():
         raise ValueError(
             "counts=True needs raw counts, but the data has negative or missing values. "
-            "If it is normalised already, leave counts off."
+            "Normalised data needs no counts=True, and gaps need normalising first."
         )
     return np.asarray(Y.sum(axis=1))
 
@@ -46,8 +46,8 @@ class Preparation:
             steps = cls(float(np.median((totals := _totals(Y))[totals > 0])))
         if sparse.issparse(Y):
             count = N_AXES if isinstance(denoise, bool) else denoise
-            steps = replace(steps, reduction=Reduction.of(steps.normalised(Y), units, count))
-            units = np.ones(1)
+            reduction = Reduction.of(steps.normalised(Y), units, count)
+            steps, units = replace(steps, reduction=reduction), np.ones(len(reduction.axes))
         if covariates is not None:
             rows = steps.forward(Y, None)
             rows = Filler(rows).completed() if np.isnan(rows.sum()) else rows
@@ -63,10 +63,10 @@ class Preparation:
             return sparse.csr_array(sparse.diags_array(np.minimum(factors, 1e300)) @ Y).log1p()
         return np.log1p(Y * np.minimum(factors, 1e300)[:, None])
 
-    def shifts(self, covariates: Any, n_rows: int) -> Array | float:
-        if self.effects is None and covariates is not None:
+    def _shifts(self, Y: Array, covariates: Any, are_shifted: bool) -> Array:
+        if self.effects is None:
             raise ValueError("The model was fitted without covariates, so it takes none.")
-        return 0.0 if self.effects is None else self.effects.shifts(covariates, n_rows)
+        return self.effects.shifts(Y, covariates, are_shifted)
 
     def forward(self, Y: Any, covariates: Any) -> Array:
         Y = self.normalised(Y)
@@ -77,11 +77,11 @@ class Preparation:
                 f"The model was fitted with the covariates {list(self.effects.names)}; "
                 "give those of these rows too, as covariates=."
             )
-        return np.asarray(Y if covariates is None else Y - self.shifts(covariates, len(Y)))
+        return np.asarray(Y if covariates is None else Y - self._shifts(Y, covariates, True))
 
     def backward(self, rows: Array, covariates: Any) -> Array:
         """Without covariates, the rows have the training rows' average effect."""
-        rows = rows if covariates is None else rows + self.shifts(covariates, len(rows))
+        rows = rows if covariates is None else rows + self._shifts(rows, covariates, False)
         return rows if self.reduction is None else self.reduction.rows(rows)
 
     def deviations(self, deviations: Array) -> Array:

@@ -14,6 +14,7 @@ from scipy import sparse
 import lpp_gplvm
 from lpp_gplvm.files import atomic_path
 from lpp_gplvm.gp import kernels
+from lpp_gplvm.locality.matching import Shifts
 from lpp_gplvm.locality.metric import Metric
 from lpp_gplvm.locality.neighbors import Cells
 from lpp_gplvm.locality.timeline import Timeline
@@ -45,6 +46,7 @@ _PARTS = (
     Reduction,
     Effects,
     Timeline,
+    Shifts,
 )
 _RECORDS = {kind.__name__: kind for kind in (*_KERNELS, *_PARTS)}
 _DAMAGE = (

@@ -66,7 +66,7 @@ def pivoted_subset(X: Array, kernel: Kernel, size: int, tolerance: float) -> Ind
     return np.array(chosen or [0])
 
 
-def _inverse_factor(A: Array) -> Array:
+def inverse_factor(A: Array) -> Array:
     factor = np.asfortranarray(A).copy(order="F")
     blas.inverse_cholesky(factor)
     return np.asfortranarray(np.tril(factor))
@@ -82,7 +82,7 @@ class InducingPosterior(Posterior):
     def __init__(self, process: Process, subset: Indices) -> None:
         self.process, self.Z = process, process.X[subset]
         identity = np.eye(len(subset))
-        self.whiten = _inverse_factor(process.kernel(self.Z) * (1 + _JITTER * identity))
+        self.whiten = inverse_factor(process.kernel(self.Z) * (1 + _JITTER * identity))
         self.gram, B = np.zeros_like(identity), np.zeros((len(subset), process.Y.shape[1]))
         self.trust = process.noise / process.total_noise
         for rows in blocks(len(process.X), _BLOCK):
@@ -93,7 +93,7 @@ class InducingPosterior(Posterior):
             blas.syrk(1.0, features.T, self.gram.T)
             blas.gemm(1.0, features.T, Y, 1.0, B)
         self.gram += np.triu(self.gram, 1).T
-        factor = _inverse_factor(self.gram + process.noise * identity)
+        factor = inverse_factor(self.gram + process.noise * identity)
         self.log_determinant = -2 * float(np.log(np.diag(factor)).sum())
         self.inverse = blas.matmul(factor.T, factor)
         self.weights = blas.matmul(self.inverse, B)
