@@ -11,6 +11,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer, KNNImputer, SimpleImputer
 
+from lpp_gplvm.data.builtin import READERS
+from lpp_gplvm.data.sources import SOURCES, UCI_TABLES, mirror_folders
 from lpp_gplvm.predict.filling import Filler
 
 ROWS = 600
@@ -28,6 +30,10 @@ def table(name, random):
     """Up to `ROWS` rows, with standardised columns."""
     if name in DRAWN:
         Y = DRAWN[name](random.normal(size=(ROWS, 3)) @ random.normal(0, 0.5, (3, 20)), random)
+    elif name in UCI_TABLES:
+        if (path := SOURCES[name].find_table(mirror_folders())) is None:
+            sys.exit(f"{SOURCES[name].table} is in no folder of LPP_GPLVM_MIRROR.")
+        Y = READERS[name]({path.name: path}).values
     else:
         Y = BUNDLED[name]().data if name in BUNDLED else dataset(name).values
     Y = random.permutation(Y)[:ROWS].astype(float)

@@ -136,7 +136,7 @@ def test_bars_hold_for_a_mostly_missing_column():
         H = np.where(np.arange(8) == column, hide(Y, 0.9, seed=column), Y)
         covered.append(coverage(fitted(H), Y, H))
     assert 0.87 < np.mean(covered) < 0.93
-    assert min(covered) > 0.8
+    assert min(covered) > 0.9 - 3 * np.sqrt(0.9 * 0.1 / 60)  # Three standard errors.
 
 
 def test_a_rare_far_group_is_filled_from_its_own_kind():

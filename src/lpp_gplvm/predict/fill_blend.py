@@ -11,6 +11,7 @@ from lpp_gplvm.gp.arrays import Array, Indices, row_dots
 
 _MEAN_PRIOR = 40.0
 _SPREAD_PRIOR = 5.0
+_SIZE_PRIOR = 2.0
 _QUANTILE_PRIOR = 40.0
 _SWEEPS = 60
 
@@ -74,15 +75,20 @@ def _spread_weights(spreads: Array, sizes: Array, columns: Indices, by_column: c
 
 
 def _coverage_factors(ratios: Array, columns: Indices, D: int) -> Array:
-    """What makes ±1.645 deviations cover 90% of each column's errors, leaning on all columns."""
+    """What makes ±1.645 deviations cover 90% of each column's errors.
+
+    Few trials fix the errors' mean size better than their tail, whose shape leans on all columns.
+    """
     counts = np.bincount(columns, minlength=D)
+    sizes = (np.bincount(columns, ratios, D) + _SIZE_PRIOR) / (counts + _SIZE_PRIOR)
+    ratios = ratios / sizes[columns]
     ordered = ratios[np.lexsort((ratios, columns))]
     rank = np.minimum(np.rint(0.9 * (counts + 1)).astype(np.intp), counts) - 1
     own = ordered[np.cumsum(counts) - counts + rank]
     overall = np.quantile(ratios, 0.9)
     quantiles = (counts * own + _QUANTILE_PRIOR * overall) / (counts + _QUANTILE_PRIOR)
     # Few trials flatter the weights that they chose, and widen the bars as for Student's t.
-    return np.asarray(quantiles * stdtrit(1 + counts / 2, 0.95) / ndtri(0.95) ** 2)
+    return np.asarray(sizes * quantiles * stdtrit(1 + counts / 2, 0.95) / ndtri(0.95) ** 2)
 
 
 def _spreads(answers: Answers) -> Array:
