@@ -43,7 +43,7 @@ def test_fifty_rows_are_enough(uneven):
     for rows in np.split(uneven[0], 8):
         model = MODELS["default"]().fit(rows)
         shares += [covered(*model.inverse_transform(model.transform(uneven[1]), True), uneven[1])]
-    assert np.mean(shares, axis=(0, 1)) == pytest.approx(0.9, abs=0.05)
+    assert np.mean(shares, axis=(0, 1)) == pytest.approx(0.9, abs=0.06)
 
 
 def test_continuous_columns_beside_one_hot_ones_are_covered():

@@ -65,12 +65,14 @@ def fit_paper(
 DEFAULT_NEIGHBORS = 40  # More favour recall at 100 over recall at 10; fewer let thin shapes tear.
 DEFAULT_WEIGHT = 2.5  # λ per entry of Z. With much less, the likelihood tears the map.
 LAYOUT_WEIGHT = 0.3  # γ. More keeps long distances better, at the cost of neighbours.
-CONTAINMENT = 2e-5  # κ. Without it, loose groups drift off and large maps grow for ever.
+CONTAINMENT = 1.1e-4  # κ·N^¼. Without it, loose groups drift off and large maps grow for ever.
 N_SCORES = 20  # Further scores cost time, and hardly move the map.
 # Lengthscales in the map's radius, at most. A finer GP would follow the prior's texture, and not
 # iron it out. So smooth a GP needs few inducing points.
 FINEST, N_INDUCING = 4.0, 100
-_GAIN, _PATIENCE = 5e-4, 5  # Descent stops when this many steps each gain less than this times λ.
+# Descent stops when five steps each gain less than this times λ. The steps on a Z of more entries
+# than `_CHEAP` cost more, and have to gain more.
+_GAIN, _PATIENCE, _CHEAP = 5e-4, 5, 50_000
 
 
 def fit_default(
@@ -94,18 +96,19 @@ def fit_default(
             (pull, edges),
             (1.0, crowding_near(near)),
             (LAYOUT_WEIGHT, layout),
-            (CONTAINMENT, mean_square),
+            (CONTAINMENT / len(X) ** 0.25, mean_square),
         ]
         return SumOfPriors([(strength * share, term) for share, term in terms] + over_time)
 
     if weight and steps:
         X = warmed_up(X, prior, edges, training.n_neighbors, fitter, steps)
+    gain = _GAIN * DEFAULT_WEIGHT * weight * np.sqrt(max(Z.size / _CHEAP, 1))
     process = fitter.run(
         Process(X, Z, kernel_for(X, start.kernel, 1.0), STARTING_NOISE),
         steps - len(fitter.history),
         [prior(X)],
         limits=limits_on(X, FINEST),
-        stop=Stop(_GAIN * DEFAULT_WEIGHT * weight, _PATIENCE) if weight else USUAL_STOP,
+        stop=Stop(gain, _PATIENCE) if weight else USUAL_STOP,
         n_inducing=N_INDUCING,
     )
     return decoder_for(process.X[np.argsort(order)], start, fitter.solver)

@@ -55,14 +55,14 @@ def _mutual_pairs(Z: Array, batches: Indices) -> Graph:
 def _first_guess(Y: Array, design: Array, batches: Indices, n_numbers: int) -> Array:
     """Plain regression, with each batch's shift cut by what its mix of kinds could account for.
 
-    That is about one standard deviation of the rows along the shift.
+    That is up to about three standard deviations of the rows along the shift.
     """
     B = lstsq(design, Y, cond=1e-9)[0]
     categories = design[np.unique(batches, return_index=True)[1], n_numbers:]
     if categories.size:
         shifts = matmul(categories, B[n_numbers:])
         spreads = matmul(Y - matmul(design, B), shifts.T).std(axis=0)
-        kept = np.maximum(1 - spreads / (row_dots(shifts, shifts) + 1e-300), 0.0)
+        kept = np.maximum(1 - 3 * spreads / (row_dots(shifts, shifts) + 1e-300), 0.0)
         B[n_numbers:] = lstsq(categories, kept[:, None] * shifts, cond=1e-9)[0]
     return np.asarray(B)
 
