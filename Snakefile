@@ -40,6 +40,7 @@ if not ONLY_DRAWING:
     include: "workflow/rules/fits.smk"  # train, evaluate
     include: "workflow/rules/results.smk"  # gather the scores and the maps
     include: "workflow/rules/tables.smk"
+    include: "workflow/rules/demonstrations.smk"
     include: "workflow/rules/reference.smk"
 
 

@@ -81,6 +81,11 @@ methods:
     color: "#3f90da"
     estimator: lpp_gplvm.GPLVM
     params: {n_components: 2, init: pca, denoise: false}
+  bayesian_gplvm:
+    title: Bayesian GP-LVM
+    color: "#3f8f7a"
+    estimator: lpp_gplvm.BayesianGPLVM
+    params: {n_components: 2}
   gplvm_lpp:
     title: GP-LVM, LPP start
     color: "#92dadd"
@@ -423,7 +428,8 @@ suites:
   everything:
     [comparison, claims, regression, projection, peers, peers_denoised, published, few_faces,
      few_digits, dimension, prior_weight, neighbors, ablation, open_suite, shapes, likelihood_area,
-     likelihood_decoding, calibration, manifold, coverage, imputation, missing, novelty, targets]
+     likelihood_decoding, calibration, manifold, coverage, imputation, missing, novelty, targets,
+     relevance, dynamics, generation, kernel_choice]
 
 # What the target `reference` copies, and what `redraw` and `check` read.
 reference:
@@ -438,6 +444,8 @@ reference:
     - open_suite/recall
     - shapes/gallery
     - calibration/calibration
+    - relevance/relevances
+    - dynamics/loops
     - imputation/dots
     - scaling/sweep
     - regression/single

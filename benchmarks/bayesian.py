@@ -7,6 +7,7 @@ import numpy as np
 from common import header, report, split, timed
 
 from lpp_gplvm import BayesianGPLVM
+from lpp_gplvm.data.shapes import waves
 from lpp_gplvm.fit.variational import Belief, BoundObjective
 from lpp_gplvm.locality.neighbors import nearest_neighbors
 
@@ -18,11 +19,7 @@ def scaled(Y):
 
 
 def surface(rows, dimension, seed=0):
-    """Fifteen noisy waves over a cube."""
-    random = np.random.default_rng(seed)
-    hidden = random.uniform(-1.5, 1.5, (rows, dimension))
-    Y = np.sin(hidden @ random.normal(size=(dimension, 15)) + random.uniform(0, 2 * np.pi, 15))
-    return scaled(scaled(Y) + 0.05 * random.normal(size=Y.shape))
+    return scaled(waves(rows, dimension, seed))
 
 
 def ours(dimensions=DIMENSIONS, seed=0):

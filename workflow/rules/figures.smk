@@ -191,3 +191,52 @@ rule page:
         code=source_hash("plots/page", "plots/palette.py", libraries=("plotly",)),
     script:
         f"{STEPS}/page.py"
+
+
+# The demonstrations.
+use rule plot_projection as plot_relevance with:
+    input:
+        relevance=table("relevance/relevance.csv"),
+    output:
+        **png_and_pdf("relevance/relevances"),
+    log:
+        f"{OUT}/logs/{{folder}}/relevance/relevances.log",
+    params:
+        function="lpp_gplvm.plots.demonstrations:relevances",
+        heading="Counting dimensions",
+
+
+use rule plot_projection as plot_dynamics with:
+    input:
+        paths=table("dynamics/paths.csv"),
+    output:
+        **png_and_pdf("dynamics/loops"),
+    log:
+        f"{OUT}/logs/{{folder}}/dynamics/loops.log",
+    params:
+        function="lpp_gplvm.plots.demonstrations:loops",
+        heading="A prior over time",
+
+
+use rule plot_projection as plot_generation with:
+    input:
+        images=table("generation/images.csv"),
+    output:
+        **png_and_pdf("generation/strips"),
+    log:
+        f"{OUT}/logs/{{folder}}/generation/strips.log",
+    params:
+        function="lpp_gplvm.plots.demonstrations:strips",
+        heading="Generating digits",
+
+
+use rule plot_projection as plot_kernel_choice with:
+    input:
+        fits=table("kernel_choice/fits.csv"),
+    output:
+        **png_and_pdf("kernel_choice/kernels"),
+    log:
+        f"{OUT}/logs/{{folder}}/kernel_choice/kernels.log",
+    params:
+        function="lpp_gplvm.plots.demonstrations:kernel_scores",
+        heading="Choosing a kernel",

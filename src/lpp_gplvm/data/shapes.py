@@ -51,3 +51,11 @@ def _bent(places: Array, bend: float, columns: int, generator: np.random.Generat
     """Each column is a wave over the places, of random phase and a frequency of about `bend`."""
     frequencies = generator.normal(0, bend, (places.shape[1], columns))
     return np.asarray(np.sin(places @ frequencies + generator.uniform(0, 2 * np.pi, columns)))
+
+
+def waves(rows: int, dimension: int, seed: int) -> Array:
+    """Fifteen noisy waves over a cube of that dimension."""
+    random = np.random.default_rng(seed)
+    hidden = random.uniform(-1.5, 1.5, (rows, dimension))
+    Y = np.sin(hidden @ random.normal(size=(dimension, 15)) + random.uniform(0, 2 * np.pi, 15))
+    return np.asarray(Y / Y.std() + 0.05 * random.normal(size=Y.shape))

@@ -6,7 +6,6 @@ several. The bound tells the two apart, so it chooses among starts.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 

@@ -23,6 +23,7 @@ from lpp_gplvm.evaluation.vocabulary import BASELINES, MEASURES
 # Targets that exist whatever the configuration says.
 EXAMPLES_AND_CLAIMS = (
     *("regression", "projection", "targets"),
+    *("relevance", "dynamics", "generation", "kernel_choice"),
     *("claims", "local_structure", "cost", "new_samples"),
 )
 _RULES = (

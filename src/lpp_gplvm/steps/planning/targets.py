@@ -17,12 +17,18 @@ _TABLES = {
     "claims": ["verdicts"],
     "regression": ["parameters"],
     "targets": ["targets"],
+    "dynamics": ["lost_frames"],
+    "kernel_choice": ["ranking"],
     **{claim: ["differences"] for claim in CLAIM_TITLES},
 }
 # Each figure with a table that it is drawn from.
 _FIGURES = {
     "regression": dict.fromkeys(("single", "panel", "learned", "likelihood"), "fits.csv"),
     "projection": {"figure1": "points.csv"},
+    "relevance": {"relevances": "relevance.csv"},
+    "dynamics": {"loops": "paths.csv"},
+    "generation": {"strips": "images.csv"},
+    "kernel_choice": {"kernels": "fits.csv"},
     **{claim: {"differences": "differences.csv"} for claim in CLAIM_TITLES},
 }
 _DRAWN_FROM = {
