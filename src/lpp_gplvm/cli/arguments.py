@@ -115,6 +115,10 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="NAME",
         help="what makes rows neighbours: %(choices)s (default: %(default)s)",
     )
+    add(
+        "--time", metavar="COLUMN", help="when each row was recorded, for a smooth way over the map"
+    )
+    add("--sequence", metavar="COLUMN", help="with --time, the recording that each row belongs to")
     add("--image-shape", type=_image_shape, metavar="HxW", help="show each row as an image")
     add("--dimensions", type=_at_least(1), default=2, metavar="N", help="of the map (default: 2)")
     add("--seed", type=_at_least(0), default=0, metavar="N", help="(default: 0)")

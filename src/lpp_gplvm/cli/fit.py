@@ -2,7 +2,9 @@
 
 from argparse import Namespace
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from math import prod
 from typing import Any
 
@@ -33,7 +35,7 @@ def fit(options: Namespace) -> None:
         model_path, embedding_path, scores_path, *figure_paths, page_path = scratch
         if options.counts:  # A count far above its column's others is no code.
             options.missing = [*(options.missing or ()), NO_OTHER_CODE]
-        table = _read(options)
+        table, timing = _read(options)
         print(*table.describe(), sep="\n")
         values = _in_model_units(table, options.counts)
         scaling = _scale(table, values, options.scale or ("global" if options.counts else None))
@@ -50,7 +52,7 @@ def fit(options: Namespace) -> None:
             column_scales=scaling.scale,
             max_iter=options.max_iter or "auto",
             random_state=options.seed,
-        ).fit(named_rows(table, table.features), covariates=covariates(table))
+        ).fit(named_rows(table, table.features), covariates=covariates(table), **timing)
         recipe = Recipe.of(table, scaling.mode, options.missing, options.layer)
         model.save(model_path, metadata=recipe.to_metadata())
         write_csv(places_frame(table, model.embedding_), embedding_path)
@@ -137,18 +139,37 @@ def _scale(table: Table, values: Any, asked: str | None) -> ColumnScaling:
     return scaling
 
 
-def _read(options: Namespace) -> Table:
+def _times(name: str, column: Any) -> Any:
+    for parse in (pd.to_numeric, partial(pd.to_datetime, format="ISO8601", utc=True)):
+        with suppress(ValueError):
+            times = parse(pd.Series(column))
+            return times if times.dtype.kind != "M" else (times - times.min()).to_numpy()
+    raise ValueError(f"--time {name!r} must hold numbers, or dates such as 2024-12-31 23:59")
+
+
+def _read(options: Namespace) -> tuple[Table, dict[str, Any]]:
+    """The table, and the arguments that give the model its times."""
+    if options.sequence and not options.time:
+        raise ValueError("--sequence needs --time")
+    asked = {"times": options.time, "sequences": options.sequence}
+    asked = {argument: name for argument, name in asked.items() if name}
     table = read_as_asked(
         options,
         label=options.label,
         id_column=options.id,
-        batch=options.batch or (),
+        batch=[*asked.values(), *(options.batch or ())],  # All describe rows, and are no features.
         layer=options.layer,
         drop=options.drop or (),
         features=options.features,
         missing=options.missing,
         transpose=bool(options.transpose),
     )
+    described = list(table.batches.items())
+    timing = {argument: column for argument, (_, column) in zip(asked, described, strict=False)}
+    table = replace(table, batches=dict(described[len(asked) :]))
+    if timing:
+        timing["times"] = _times(options.time, timing["times"])
+        print(f"time: {described[0][0]!r}")
     if not table.is_sparse and (empty := np.isnan(table.values).all(axis=0)).any():
         names = [table.features[at] for at in np.flatnonzero(empty)]
         raise ValueError(f"{options.table}: no row has a value for {abridge(names)}")
@@ -163,4 +184,4 @@ def _read(options: Namespace) -> Table:
             f"--image-shape needs {prod(options.image_shape):,} features, "
             f"but {options.table} has {len(table.features):,}"
         )
-    return replace(table, image_shape=options.image_shape or table.image_shape)
+    return replace(table, image_shape=options.image_shape or table.image_shape), timing

@@ -105,7 +105,7 @@ def descend_rows(
     at_start: tuple[Array, Array],
     inverse_hessians: Array,
     max_steps: int,
-    tolerance: float = 0.01,
+    tolerance: float = 0.05,
 ) -> tuple[Array, Array]:
     """Run BFGS on many small, separate problems at once; return each row's point and value.
 

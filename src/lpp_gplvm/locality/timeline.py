@@ -67,7 +67,8 @@ class TimePrior:
 
     The numerator is that GP's energy aᵀR⁻¹a, for the changes a in velocity from step to step and a
     tridiagonal R, so it costs O(N). The typical speed v = (mean √‖x′‖)² keeps a smaller map from
-    being a cheaper one, and a few flung frames can hardly raise it. Row i of the timeline lies at point `points[i]` of the map.
+    being a cheaper one, and a few flung frames can hardly raise it. Row i of the timeline lies at
+    point `points[i]` of the map.
     """
 
     def __init__(self, timeline: Timeline, points: Indices, weight: float) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from lpp_gplvm.plots.style import panels
+from lpp_gplvm.plots.style import panels, plain_log_axis
 
 _FAINTEST = 1e-4
 
@@ -20,6 +20,7 @@ def relevances(relevance: pd.DataFrame) -> Figure:
             )
         axes.set(title=f"Data of dimension {true}", xlabel="Dimension of the map", yscale="log")
         axes.set(xticks=fits["rank"].unique(), ylim=(_FAINTEST / 2, 2))
+        plain_log_axis(axes, "y")
     grid[0, 0].set_ylabel("Relevance ÷ the largest")
     return figure
 
@@ -39,14 +40,12 @@ def loops(paths: pd.DataFrame) -> Figure:
 def strips(images: pd.DataFrame) -> Figure:
     """A row of square images for each label."""
     rows = images.groupby("label", sort=False)
-    figure, grid = panels(rows.ngroups, 1, 0.6, 0.1)
+    figure, grid = panels(rows.ngroups, 1, 0.35, 0.1)
     for axes, (label, row) in zip(grid.flat, rows, strict=True):
         pixels = row.drop(columns="label").to_numpy()
         side = int(np.sqrt(pixels.shape[1]))
-        axes.imshow(
-            np.hstack(np.pad(pixels.reshape(-1, side, side), ((0, 0), (0, 0), (0, 1)))),
-            cmap="gray_r",
-        )
+        tiles = np.pad(pixels.reshape(-1, side, side), ((0, 0), (0, 0), (0, 1)))
+        axes.imshow(np.hstack(list(tiles)), cmap="gray_r")
         axes.set(xticks=[], yticks=[], frame_on=False)
         axes.set_ylabel(label, rotation=0, ha="right", va="center")
     return figure

@@ -15,7 +15,7 @@ def kernel_ranking(fits: pd.DataFrame) -> Table:
         {
             "Data": row.dataset,
             "Kernel": row.method,
-            "Log marginal likelihood": f"{number(row.log_likelihood, 1)} ({row.likelihood_rank:.0f})",
+            "Log likelihood": f"{number(row.log_likelihood, 1)} ({row.likelihood_rank:.0f})",
             "Leave-one-out error": f"{number(row.loo_error, 3)} ({row.loo_rank:.0f})",
             "Forecast error": number(row.forecast_error, 3),
         }
