@@ -8,11 +8,13 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
+from sklearn.datasets import load_iris
 from sklearn.decomposition import PCA
 from sklearn.neighbors import kneighbors_graph
 
 from lpp_gplvm import GPLVM, LPPGPLVM, load
 from lpp_gplvm.locality.neighbors import NeighborIndex, nearest_neighbors
+from lpp_gplvm.models.covariates import Effects
 from lpp_gplvm.models.reduction import Reduction
 
 SCIPY_NAMES = {"cosine": "cosine", "correlation": "correlation", "manhattan": "cityblock"}
@@ -236,3 +238,28 @@ def test_mistakes_with_covariates_name_the_cause(sheet):
     ]:
         with pytest.raises(ValueError, match=cause):
             call()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_shift_along_the_datas_own_directions_is_removed(seed):
+    Y, batch = load_iris().data, np.arange(150) % 2
+    shifted = Y + np.outer(batch, 2 * np.random.default_rng(seed).normal(size=4))
+    left = shifted - Effects.of(shifted, batch, np.ones(4)).shifts(shifted, batch, True) - Y
+    assert np.linalg.norm(left[1] - left[0]) < 0.4
+
+
+def test_one_row_of_covariates_may_be_spelt_in_several_ways(sheet):
+    table = pd.DataFrame({"donor": ["a", "b"] * 30, "age": np.linspace(20, 60, 60)})
+    model = fitted(sheet[0][:60], table, max_iter=2)
+    wanted = model.inverse_transform([[0, 0]], covariates=table[:1])
+    for row in (table.iloc[0], {"age": 20.0, "donor": "a"}, ["a", 20.0]):
+        np.testing.assert_array_equal(model.inverse_transform([[0, 0]], covariates=row), wanted)
+
+
+def test_numpy_booleans_and_named_scales_mean_what_they_say(sheet):
+    frame = pd.DataFrame(sheet[0][:40], columns=list("abcdefghij"))
+    assert fitted(frame, denoise=np.True_, max_iter=2).atlas_.axes is None
+    model = fitted(frame, column_scales=frame.std()[::-1], max_iter=2)
+    np.testing.assert_array_equal(model.scaling_.units, frame.std())
+    with pytest.raises(ValueError, match="equal under the cosine metric"):
+        fitted(frame[["a"]], metric="cosine")

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.interpolate import CubicSpline
 
@@ -69,3 +70,10 @@ def test_sequences_and_dates_survive_saving(tmp_path):
 def test_mistakes_name_the_cause(model, given, cause):
     with pytest.raises(ValueError, match=cause):
         model.fit(gait(TIMES), **given)
+
+
+@pytest.mark.parametrize("zone", [None, "Europe/Paris"])
+def test_pandas_dates_serve_as_times(zone):
+    dates = pd.Series(pd.date_range("2020-01-01", periods=20, freq="h", tz=zone))
+    model = GPLVM(max_iter=3).fit(gait(TIMES), times=dates, sequences=np.ones(20))
+    np.testing.assert_allclose(model.trajectory(dates[3], 1), model.embedding_[3:4], atol=1e-9)

@@ -20,6 +20,8 @@ _MOST_ROUNDS, _SETTLED = 30, 3e-3
 # Times the pairs' median squared length. Longer pairs may join different kinds of row, and even a
 # few of those drag B further off in each round.
 _TOO_FAR = 1.1
+# The plain guess favours forcing kinds together, so it has to end with this much less mismatch.
+_CLEARLY_BETTER = 0.85
 _MOST_CLUSTERS, _CLUSTER_ROWS, _MOST_TERMS = 20, 150, 600
 _SOFTNESS = 0.1  # Of a row's mean squared distance from its cluster's centre.
 _LOCAL_ROUNDS = 5  # With more, neighbouring kinds of row creep together.
@@ -34,14 +36,27 @@ def _sample(batches: Indices) -> Indices:
     return np.asarray(order[rank < max(_SAMPLE // (batches.max() + 1), _FEWEST_A_BATCH)])
 
 
-def _mutual_pairs(Z: Array, batches: Indices) -> Graph:
-    """Rows that are among each other's nearest in other batches, or in all if there is only one."""
-    k = min(_PARTNERS, len(Z) - (np.bincount(batches).max() if batches.any() else 1))
-    partners = np.empty((len(Z), k), np.intp) if batches.any() else nearest_neighbors(Z, k).indices
-    for batch in range(batches.max() + 1 if batches.any() else 0):
+def _partners(Z: Array, batches: Indices) -> Indices:
+    """Each row's nearest in other batches, or in all if there is only one."""
+    if not batches.any():
+        return nearest_neighbors(Z, _PARTNERS).indices
+    partners = np.empty((len(Z), min(_PARTNERS, len(Z) - np.bincount(batches).max())), np.intp)
+    for batch in range(batches.max() + 1):
         inside, outside = batches == batch, np.flatnonzero(batches != batch)
-        partners[inside] = outside[nearest_neighbors(Z[outside], k, Z[inside]).indices]
-    chosen = directed(partners, np.ones(k))
+        found = nearest_neighbors(Z[outside], partners.shape[1], Z[inside])
+        partners[inside] = outside[found.indices]
+    return partners
+
+
+def _mismatch(Y: Array, batches: Indices) -> float:
+    """The mean squared distance from a row to the nearest of another batch."""
+    Z = denoised(Y, denoising_axes(Y - Y.mean(axis=0)))
+    return float(np.mean((Z - Z[_partners(Z, batches)[:, 0]]) ** 2))
+
+
+def _mutual_pairs(Z: Array, batches: Indices) -> Graph:
+    """Rows that are among each other's partners."""
+    chosen = directed(_partners(Z, batches), np.ones(1))
     first, second = sparse.triu(chosen * chosen.T).nonzero()
     squares = row_dots(Z[first] - Z[second], Z[first] - Z[second])
     alike = squares <= _TOO_FAR * np.median(squares)
@@ -52,19 +67,19 @@ def _mutual_pairs(Z: Array, batches: Indices) -> Graph:
     return sparse.csr_array(pairs + pairs.T)
 
 
-def _first_guess(Y: Array, design: Array, batches: Indices, n_numbers: int) -> Array:
-    """Plain regression, with each batch's shift cut by what its mix of kinds could account for.
+def _guesses(Y: Array, design: Array, batches: Indices, n_numbers: int) -> list[Array]:
+    """Plain regression with each shift cut by what a mix of kinds could account for, and without.
 
     That is up to about three standard deviations of the rows along the shift.
     """
-    B = lstsq(design, Y, cond=1e-9)[0]
+    B = (plain := lstsq(design, Y, cond=1e-9)[0]).copy()
     categories = design[np.unique(batches, return_index=True)[1], n_numbers:]
     if categories.size:
         shifts = matmul(categories, B[n_numbers:])
         spreads = matmul(Y - matmul(design, B), shifts.T).std(axis=0)
         kept = np.maximum(1 - 3 * spreads / (row_dots(shifts, shifts) + 1e-300), 0.0)
         B[n_numbers:] = lstsq(categories, kept[:, None] * shifts, cond=1e-9)[0]
-    return np.asarray(B)
+    return [B, plain] if batches.any() else [B]
 
 
 def _settled(
@@ -110,8 +125,10 @@ class Shifts:
         """
         rows = _sample(batches)
         Y, design, batches = Y[rows], design[rows], batches[rows]
-        guess = _first_guess(Y - Y.mean(axis=0), design - design.mean(axis=0), batches, n_numbers)
-        B = _settled(Y, design, batches, guess, 0.0, _MOST_ROUNDS)
+        guesses = _guesses(Y - Y.mean(axis=0), design - design.mean(axis=0), batches, n_numbers)
+        ends = [_settled(Y, design, batches, guess, 0.0, _MOST_ROUNDS) for guess in guesses]
+        cautious, plain = (_mismatch(Y - matmul(design, ends[at]), batches) for at in (0, -1))
+        B = ends[-1] if plain < _CLEARLY_BETTER * cautious else ends[0]
         Y, p = Y - matmul(design, B), design.shape[1]
         count = min(_MOST_CLUSTERS, len(Y) // _CLUSTER_ROWS, _MOST_TERMS // p)
         if count < 2 or not batches.any():

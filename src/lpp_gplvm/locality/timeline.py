@@ -1,9 +1,11 @@
 """A GP prior over time, for rows that are frames of one or more sequences."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
@@ -12,13 +14,23 @@ from lpp_gplvm.gp.arrays import Array, Indices
 
 def as_numbers(times: Any) -> Array:
     """Dates and durations count in seconds."""
-    given = np.asarray(times)
-    if given.dtype.kind in "mM":
-        given = (given - np.zeros((), given.dtype)) / np.timedelta64(1, "s")
+    given = np.atleast_1d(times)
     try:
+        if given.dtype.kind == "m":
+            return np.asarray(given / np.timedelta64(1, "s"))
+        if given.dtype.kind == "M" or (given.size and isinstance(given.flat[0], date)):
+            since = pd.to_datetime(given, utc=True) - pd.Timestamp(0, tz="UTC")
+            return np.asarray(since.total_seconds())
         return np.asarray(given, dtype=float)
     except (TypeError, ValueError):
-        raise ValueError("times must be numbers, or NumPy dates or durations.") from None
+        raise ValueError("times must be numbers, dates or durations.") from None
+
+
+def _names(sequences: Any) -> np.ndarray:
+    """As text, in which 1.0 is 1."""
+    if np.any(pd.isna(given := np.atleast_1d(sequences))):
+        raise ValueError("sequences has a missing name.")
+    return np.asarray(pd.Series(given).map(str).str.removesuffix(".0"), dtype=str)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +44,12 @@ class Timeline:
     def of(cls, times: Any, sequences: Any, n_rows: int) -> "Timeline":
         if times is None:
             raise ValueError("sequences needs times too.")
-        names = np.full(n_rows, "") if sequences is None else np.asarray(sequences).astype(str)
+        names = np.full(n_rows, "") if sequences is None else _names(sequences)
         line = cls(as_numbers(times), names)
-        if not line.times.shape == names.shape == (n_rows,) or not np.isfinite(line.times).all():
+        if not line.times.shape == names.shape == (n_rows,):
             raise ValueError(f"times and sequences need one value for each of {n_rows} rows.")
+        if not np.isfinite(line.times).all():
+            raise ValueError("times has a missing or infinite value.")
         earlier, later = line.steps()
         if len(tied := np.flatnonzero(line.times[earlier] == line.times[later])):
             raise ValueError(
@@ -55,7 +69,11 @@ class Timeline:
     def rows_of(self, sequence: Any) -> Indices:
         """The rows of a sequence, in order. None stands for the only one."""
         names = np.unique(self.sequences).tolist()
-        name = names[0] if sequence is None and len(names) == 1 else str(sequence)
+        name = (
+            names[0]
+            if sequence is None and len(names) == 1
+            else _names("" if sequence is None else sequence)[0]
+        )
         if name not in names:
             raise ValueError(f"sequence must be one of those fitted, such as {names[0]!r}.")
         rows = np.flatnonzero(self.sequences == name)

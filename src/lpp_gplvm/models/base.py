@@ -50,8 +50,10 @@ class Reducer(SaveMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
     def _names(self) -> Any:
         return getattr(self, "feature_names_in_", None)
 
-    def _labelled_like(self, given: Any, rows: Array) -> Any:
+    def _labelled_like(self, given: Any, rows: Array, columns: Any = None) -> Any:
         """Rows in the data's columns, as a pandas DataFrame with `given`'s index if it is one."""
         if not hasattr(given, "iloc"):
             return rows
-        return type(given)(rows, index=given.index, columns=self._names())
+        return type(given)(
+            rows, index=given.index, columns=self._names() if columns is None else columns
+        )

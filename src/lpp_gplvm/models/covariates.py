@@ -13,9 +13,13 @@ MOST_CATEGORIES = 1000
 Categories = tuple[tuple[str, ...] | None, ...]
 
 
-def _table(covariates: Any, n_rows: int | None) -> pd.DataFrame:
+def _table(covariates: Any, n_rows: int | None, width: int = 1) -> pd.DataFrame:
     """One column for each covariate. A single row, or a single value, stands for all rows."""
-    table = pd.DataFrame([covariates] if np.isscalar(covariates) else covariates).infer_objects()
+    if hasattr(covariates, "columns") and not hasattr(covariates, "iloc"):
+        covariates = {name: covariates[name].to_numpy() for name in covariates.columns}
+    values = covariates.values() if isinstance(covariates, dict) else [covariates]
+    is_one_row = all(map(np.isscalar, values)) or (width > 1 and np.ndim(covariates) == 1)
+    table = pd.DataFrame([covariates] if is_one_row else covariates).infer_objects()
     if n_rows is not None and len(table) not in (1, n_rows):
         raise ValueError(f"covariates has {len(table)} rows, but the data has {n_rows}.")
     for name, column in table.items():
@@ -26,7 +30,7 @@ def _table(covariates: Any, n_rows: int | None) -> pd.DataFrame:
 
 def _text(column: pd.Series) -> pd.Series:
     """Categories are compared as text, in which 1.0 is 1."""
-    return column.astype(str).str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+    return column.map(str).astype(str).str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
 
 
 def _design(table: pd.DataFrame, names: tuple[str, ...], categories: Categories) -> Array:
@@ -89,6 +93,6 @@ class Effects:
 
     def shifts(self, Y: Array, covariates: Any, are_shifted: bool) -> Array:
         """What the covariates have added to these rows or, unless `are_shifted`, would add."""
-        design = _design(_table(covariates, len(Y)), self.names, self.categories)
+        design = _design(_table(covariates, len(Y), len(self.names)), self.names, self.categories)
         design = np.broadcast_to((design - self.centre) / self.spread, (len(Y), len(self.centre)))
         return self.model(Y / self.units, design, are_shifted) * self.units

@@ -47,7 +47,8 @@ def ingest(
     random: np.random.RandomState,
 ) -> Ingested:
     """Prepare checked rows, merge equal ones, scale them, fill their gaps and choose the metric."""
-    units, denoise = checked_units(settings.column_scales, given.shape[1]), settings.denoise
+    units = checked_units(settings.column_scales, given.shape[1], names)
+    denoise = np.asarray(settings.denoise).item()  # NumPy's True must not pass for one axis.
     if sparse.issparse(given) and settings.metric == "manhattan":
         raise ValueError(
             "Wide sparse rows are mapped through their principal components, which do not keep "
@@ -99,6 +100,9 @@ def _with_metric(training: Training, name: str, scaling: Scaling, steps: Prepara
         return replace(training, metric=Metric.of(name, training.values, offset, axes))
 
     if name != "auto" or training.given_graph is None:
-        return under("euclidean" if name == "auto" else name)
+        training = under("euclidean" if name == "auto" else name)
+        if training.metric.offset is not None and np.ptp(training.denoised, axis=0).max() < 1e-9:
+            raise ValueError(f"All rows are equal under the {name} metric, so there is no map.")
+        return training
     possible = [name for name in METRICS if axes is None or name != "manhattan"]
     return max(map(under, possible), key=Training.graph_agreement)

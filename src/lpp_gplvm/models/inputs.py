@@ -50,7 +50,7 @@ def checked_rows(
     require_memory(4 * N * D, f"A table of {N:,} × {D:,}", "use fewer rows or columns")
     dense: Array = rows.toarray() if sparse.issparse(rows) else rows
     if allow_nan and (gaps := np.isnan(dense)).any():
-        _refuse_empty("Row", gaps.all(axis=1), Y.index if hasattr(Y, "columns") else None)
+        _refuse_empty("Row", gaps.all(axis=1), Y.index if hasattr(Y, "iloc") else None)
         if fitting:
             _refuse_empty("Column", gaps.all(axis=0), getattr(Y, "columns", None))
     if fitting:
@@ -68,7 +68,7 @@ def _refuse_flat(rows: Array) -> None:
 
 
 def _named(at: int, labels: Any) -> str:
-    return f"{at} (counting from 0)" if labels is None else repr(labels.tolist()[at])
+    return f"{at} (counting from 0)" if labels is None else repr(np.asarray(labels).tolist()[at])
 
 
 def _refuse_empty(kind: str, empty: Any, labels: Any) -> None:
@@ -99,7 +99,10 @@ def _farthest_column(scaled: Array, names: Any) -> str:
     return f"column {_named(at, names)}"
 
 
-def checked_units(units: Any, width: int) -> Array:
+def checked_units(units: Any, width: int, names: Any = None) -> Array:
+    """A pandas Series that names all the columns is read by name."""
+    if names is not None and hasattr(units, "iloc") and set(names) <= set(units.index):
+        units = units[list(names)]
     checked = np.ones(width) if units is None else np.array(units, dtype=float)
     if checked.shape != (width,) or not np.all((checked > 0) & np.isfinite(checked)):
         raise ValueError(f"column_scales must hold {width} positive numbers, one for each column.")

@@ -72,7 +72,8 @@ class LatentModel(GeneratingMixin, Reducer):
         ----------
         X : array-like of shape (n_samples, n_features)
             The rows. NaN or a masked entry is a gap, if the model takes gaps. A sparse matrix of
-            over 100 columns is never made dense: the model works in its principal components.
+            over 100 columns and no gaps is never made dense: the model works in its principal
+            components.
         y : None
             Ignored.
         covariates : array-like of shape (n_samples,) or (n_samples, n_covariates), default=None
@@ -272,6 +273,8 @@ class LatentModel(GeneratingMixin, Reducer):
     def score_samples(self, X: Any, covariates: Any = None) -> Array:
         """The log density of each row's observed entries, given its place. Lower is more novel.
 
+        For wide sparse rows, it is that of their principal components alone.
+
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
@@ -325,5 +328,5 @@ class IncompleteDataModel(LatentModel):
         mean = self.support_.clip(steps.backward(scaling.backward(mean), covariates))
         gaps = np.isnan(given := given.toarray() if sparse.issparse(given) else given)
         filled, std = np.where(gaps, mean, given), gaps * steps.deviations(std * scaling.widths)
-        answers = self._labelled_like(X, filled), self._labelled_like(X, std)
-        return answers if return_std else answers[0]
+        answers = [self._labelled_like(X, it, getattr(X, "columns", None)) for it in (filled, std)]
+        return tuple(answers) if return_std else answers[0]

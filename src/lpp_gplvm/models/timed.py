@@ -20,7 +20,7 @@ class TimeMixin:
         check_is_fitted(self, "atlas_")
         if self.timeline_ is None:
             raise ValueError("The model was fitted without times.")
-        rows, asked = self.timeline_.rows_of(sequence), np.atleast_1d(as_numbers(times))
+        rows, asked = self.timeline_.rows_of(sequence), as_numbers(times)
         known = self.timeline_.times[rows]
         if len(rows) < 2 or not ((known[0] <= asked) & (asked <= known[-1])).all():
             raise ValueError("times must lie between the sequence's first and last frames.")
