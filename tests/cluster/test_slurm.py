@@ -81,10 +81,14 @@ def test_demo_survives_a_cancelled_and_a_pre_empted_job_and_matches_a_local_run(
     assert snakemake.wait() == 0, log.read_text()
 
     jobs = submitted_from(cluster)
-    assert jobs["state"].value_counts().to_dict() == {"COMPLETED": len(jobs) - 1, "CANCELLED": 1}
+    others = jobs[jobs["id"] != pre_empted]["state"]
+    assert others.value_counts().to_dict() == {"COMPLETED": len(others) - 1, "CANCELLED": 1}
     retry = jobs[jobs["rule"] == cancelled["rule"]].iloc[1]
     assert int(retry["memory"].rstrip("M")) > int(cancelled["memory"].rstrip("M"))
-    assert "Restarts=1" in slurm("scontrol", "show", "job", pre_empted)
+    # If the job dies before Slurm can requeue it, it counts as failed and Snakemake resubmits it.
+    fate = slurm("scontrol", "show", "job", pre_empted)
+    assert "Requeue=1" in fate
+    assert "JobState=FAILED" in fate or ("JobState=COMPLETED" in fate and "Restarts=1" in fate)
     # The two fits of this group take turns: one core, and the sum of their five minutes each.
     assert (cancelled["cores"], cancelled["time"]) == ("1", "10:00")
     assert (cluster / "results/pages/demo/digits/map.html").exists()

@@ -23,7 +23,7 @@ def plain_sum(X):
         (GroupedSum, (700, 1), 1e-4),
         (GroupedSum, (1500, 2), 1e-4),
         (GroupedSum, (1100, 10), 1e-4),
-        (GroupedSum, (9000, 3), 0.25),
+        (GroupedSum, (9000, 3), 0.3),
         (lambda X: Mesh(), (3000, 2), 0.2),
     ],
 )

@@ -11,12 +11,12 @@ from lpp_gplvm.gp.arrays import Array, Mask, row_dots
 from lpp_gplvm.gp.blas import matmul
 from lpp_gplvm.gp.hyperparameters import log_hyperparameters, with_log_hyperparameters
 from lpp_gplvm.gp.kernels import Kernel
+from lpp_gplvm.gp.optimize import bounded_step
 from lpp_gplvm.gp.solvers.base import LOG_2PI, Evidence, Process, Solver
 from lpp_gplvm.locality.priors import Prior, stiffness
 
 _HYPERPARAMETER_PACE = 4.0
 _PRIOR_REACH = 8.0
-_REACH = 2.0
 
 
 class Limits(NamedTuple):
@@ -138,8 +138,7 @@ class MapObjective:
         return value, np.concatenate([dC.ravel(), dlogs * self._squash_slope(x), dfills])
 
     def bounded(self, step: Array) -> Array:
-        """Holds back the few points that a likelihood flings."""
-        return np.asarray(np.clip(step, -_REACH, _REACH))
+        return bounded_step(step)
 
     def preconditioner(self, x: Array) -> Array:
         """The inverse of an estimate of the Hessian's diagonal.

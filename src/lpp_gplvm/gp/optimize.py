@@ -18,6 +18,11 @@ _REFRESH_EVERY = 10
 _MAX_REACH = 1e6
 
 
+def bounded_step(step: Array) -> Array:
+    """No coordinate moves by more than 2, which holds back the few points that are flung."""
+    return np.asarray(np.clip(step, -2.0, 2.0))
+
+
 def _direction(gradient: Array, pairs: deque[tuple[Array, Array, float]], scales: Array) -> Array:
     """−H·gradient by the two-loop recursion, from H₀ = γP, P = diag(scales), γ = sᵀy/yᵀPy."""
     direction, factors = -gradient, []
@@ -37,7 +42,7 @@ def descend(
     objective: Objective,
     x: Array,
     preconditioner: Callable[[Array], Array],
-    bounded: Callable[[Array], Array],
+    bounded: Callable[[Array], Array] = bounded_step,
 ) -> Iterator[tuple[Array, float]]:
     """Yield the start and each iterate with its value, until no step lowers the objective.
 
