@@ -30,13 +30,16 @@ class Mixture:
     def mean(self, X: Array) -> Array:
         return np.asarray(self._means(X).mean(axis=0))
 
-    def variance(self, X: Array, noisy: bool) -> Array:
+    def marginal(self, X: Array, noisy: bool) -> tuple[Array, Array]:
+        """The mean and the variance."""
+        means = self._means(X)
         within = np.mean([member.variance(X) for member in self.members], axis=0)
-        return np.asarray((within + noisy * self._noise())[:, None] + self._means(X).var(axis=0))
+        return means.mean(axis=0), (within + noisy * self._noise())[:, None] + means.var(axis=0)
 
-    def covariance(self, X: Array, noisy: bool) -> Array:
+    def joint(self, X: Array, noisy: bool) -> tuple[Array, Array]:
+        """The mean and the covariance."""
         n, means = len(self.members), self._means(X)
-        means -= means.mean(axis=0)
+        offsets = means - (mean := means.mean(axis=0))
         within = sum(member.covariance(X) for member in self.members) / n
         within = within + noisy * self._noise() * np.eye(len(X))
-        return np.asarray(within[..., None] + np.einsum("sid,sjd->ijd", means, means) / n)
+        return mean, within[..., None] + np.einsum("sid,sjd->ijd", offsets, offsets) / n

@@ -58,7 +58,8 @@ def _mutual_pairs(Z: Array, batches: Indices) -> Graph:
     """Rows that are among each other's partners."""
     chosen = directed(_partners(Z, batches), np.ones(1))
     first, second = sparse.triu(chosen * chosen.T).nonzero()
-    squares = row_dots(Z[first] - Z[second], Z[first] - Z[second])
+    offsets = Z[first] - Z[second]
+    squares = row_dots(offsets, offsets)
     alike = squares <= _TOO_FAR * np.median(squares)
     # A batch that is far from all others keeps its pairs, or nothing would bring it in.
     is_linked = np.isin(batches, batches[np.append(first[alike], second[alike])])
@@ -127,8 +128,10 @@ class Shifts:
         Y, design, batches = Y[rows], design[rows], batches[rows]
         guesses = _guesses(Y - Y.mean(axis=0), design - design.mean(axis=0), batches, n_numbers)
         ends = [_settled(Y, design, batches, guess, 0.0, _MOST_ROUNDS) for guess in guesses]
-        cautious, plain = (_mismatch(Y - matmul(design, ends[at]), batches) for at in (0, -1))
-        B = ends[-1] if plain < _CLEARLY_BETTER * cautious else ends[0]
+        B = ends[0]
+        if len(ends) > 1:
+            cautious, plain = (_mismatch(Y - matmul(design, end), batches) for end in ends)
+            B = ends[1] if plain < _CLEARLY_BETTER * cautious else B
         Y, p = Y - matmul(design, B), design.shape[1]
         count = min(_MOST_CLUSTERS, len(Y) // _CLUSTER_ROWS, _MOST_TERMS // p)
         if count < 2 or not batches.any():

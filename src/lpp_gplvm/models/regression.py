@@ -1,6 +1,6 @@
 """Gaussian process regression."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral, Real
@@ -301,15 +301,14 @@ class GPRegression(SaveMixin, MultiOutputMixin, RegressorMixin, BaseEstimator): 
     def _per_output(self, values: Array) -> Any:
         return values[..., 0][()] if len(self.y_mean_) == 1 else values
 
-    def _mean(self, X: Array) -> Array:
-        mean = np.hstack([mixture.mean(X) for mixture in self._mixtures])
-        return np.asarray(mean * self.y_scale_ + self.y_mean_)
+    def _in_y_units(self, means: Sequence[Array]) -> Array:
+        return np.asarray(np.hstack(means) * self.y_scale_ + self.y_mean_)
 
-    def _covariance(self, X: Array, noisy: bool) -> Array:
+    def _joint(self, X: Array, noisy: bool) -> tuple[Array, Array]:
         floats = (3 + 2 * len(self.y_mean_)) * len(X) ** 2
         require_memory(floats, f"A covariance over {len(X):,} rows", "use return_std")
-        parts = [mixture.covariance(X, noisy) for mixture in self._mixtures]
-        return np.asarray(np.concatenate(parts, axis=2) * self.y_scale_**2)
+        means, parts = zip(*(mixture.joint(X, noisy) for mixture in self._mixtures), strict=True)
+        return self._in_y_units(means), np.concatenate(parts, axis=2) * self.y_scale_**2
 
     def predict(
         self, X: Any, return_std: bool = False, return_cov: bool = False, include_noise: bool = True
@@ -336,13 +335,14 @@ class GPRegression(SaveMixin, MultiOutputMixin, RegressorMixin, BaseEstimator): 
         if return_std and return_cov:
             raise ValueError("Ask for return_std or return_cov, not both.")
         X = self._checked(X)
-        mean = self._per_output(self._mean(X))
         if return_cov:
-            return mean, self._per_output(self._covariance(X, include_noise))
+            return tuple(map(self._per_output, self._joint(X, include_noise)))
         if return_std:
-            variance = np.hstack([mixture.variance(X, include_noise) for mixture in self._mixtures])
-            return mean, self._per_output(np.sqrt(variance) * self.y_scale_)
-        return mean
+            pairs = (mixture.marginal(X, include_noise) for mixture in self._mixtures)
+            means, variances = zip(*pairs, strict=True)
+            std = np.sqrt(np.hstack(variances)) * self.y_scale_
+            return self._per_output(self._in_y_units(means)), self._per_output(std)
+        return self._per_output(self._in_y_units([mixture.mean(X) for mixture in self._mixtures]))
 
     def sample_y(self, X: Any, n_samples: int = 1, random_state: Any = 0) -> Array:
         """Noise-free functions, drawn with the mean and covariance of `predict`.
@@ -359,10 +359,11 @@ class GPRegression(SaveMixin, MultiOutputMixin, RegressorMixin, BaseEstimator): 
         values : ndarray of shape (n_rows, n_samples) or (n_rows, n_outputs, n_samples)
         """
         X, random = self._checked(X), check_random_state(random_state)
-        spectra = (eigh(covariance) for covariance in self._covariance(X, False).T)
+        mean, covariances = self._joint(X, False)
+        spectra = (eigh(covariance) for covariance in covariances.T)
         roots = (vectors * np.sqrt(np.maximum(values, 0.0)) for values, vectors in spectra)
         draws = np.stack([matmul(root, random.randn(len(X), n_samples)) for root in roots], axis=1)
-        draws += self._mean(X)[:, :, None]
+        draws += mean[:, :, None]
         return draws[:, 0] if len(self.y_mean_) == 1 else draws
 
 
