@@ -68,6 +68,6 @@ rule preprocess:
         **needs(reading),
     params:
         rows=dataset_settings("published", "counts", *Drawing.model_fields),
-        code=source_hash("data/*.py", "data/tables/scaling.py"),
+        code=source_hash("data/*.py", "data/tables/scaling.py", "models/counts.py"),
     script:
         f"{STEPS}/preprocess.py"

@@ -1,5 +1,7 @@
 # The demonstrations that make their own data, and their tables.
 
+DEMONSTRATION_CODE = source_hash("data/gait.py", "data/shapes.py", "evaluation/*.py", *MODELS)
+
 
 # The Bayesian GP-LVM counts the dimensions of surfaces.
 use rule regress as run_relevance with:
@@ -10,7 +12,7 @@ use rule regress as run_relevance with:
     params:
         function="lpp_gplvm.evaluation.demonstrations:relevance_tables",
         seeds=SETTINGS.seeds,
-        code=source_hash("data/gait.py", "data/shapes.py", "evaluation/*.py", *MODELS),
+        code=DEMONSTRATION_CODE,
 
 
 # A simulated run, with and without the prior over time.
@@ -23,7 +25,7 @@ use rule regress as run_dynamics with:
     params:
         function="lpp_gplvm.evaluation.demonstrations:dynamics_tables",
         seeds=SETTINGS.seeds,
-        code=source_hash("data/gait.py", "data/shapes.py", "evaluation/*.py", *MODELS),
+        code=DEMONSTRATION_CODE,
 
 
 # New digits, and the ways between digits.
@@ -35,7 +37,7 @@ use rule regress as run_generation with:
     params:
         function="lpp_gplvm.evaluation.demonstrations:generation_tables",
         seed=SETTINGS.seeds[0],
-        code=source_hash("data/gait.py", "data/shapes.py", "evaluation/*.py", *MODELS),
+        code=DEMONSTRATION_CODE,
 
 
 # Six kernels on two series.
@@ -47,7 +49,7 @@ use rule regress as run_kernel_choice with:
     params:
         function="lpp_gplvm.evaluation.kernel_choice:kernel_choice_tables",
         seed=SETTINGS.seeds[0],
-        code=source_hash("data/gait.py", "data/shapes.py", "evaluation/*.py", *MODELS),
+        code=DEMONSTRATION_CODE,
 
 
 use rule tabulate_parameters as tabulate_dynamics with:

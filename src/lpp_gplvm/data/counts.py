@@ -2,21 +2,15 @@
 
 from typing import Any
 
-import numpy as np
-
 
 def log_normalised(counts: Any, n_train: int | None = None) -> Any:
     """log(1 + m·y/Σy) for each row y, with m the first `n_train` rows' median Σy above 0."""
-    from scipy import sparse
+    # SciPy is slow to import.
+    from lpp_gplvm.models.counts import are_counts, in_log_units, median_total
 
-    is_sparse = sparse.issparse(counts)
-    if not ((counts.data if is_sparse else counts) >= 0).all():
+    if not are_counts(counts):
         raise ValueError(
             "the counts option needs raw counts, but some values are negative or missing; "
             "if they are normalised already, leave it out"
         )
-    totals = counts.sum(axis=1)
-    factors = np.median([*filter(None, totals[:n_train])] or 1) / np.where(totals > 0, totals, 1)
-    if is_sparse:
-        return (sparse.diags_array(factors) @ counts).log1p()
-    return np.log1p(counts * factors[:, None])
+    return in_log_units(counts, median_total(counts[:n_train]))

@@ -55,8 +55,7 @@ class GeneratingMixin:
         n = int(check_scalar(n_samples, "n_samples", Integral, min_val=1))
         require_memory(n * (4 * self.n_features_in_ + 80), f"Drawing {n:,} rows", "draw fewer")
         scaled = sampled(self._decoder(), n, check_random_state(random_state))
-        rows = self.preparation_.backward(self.scaling_.backward(scaled), None)
-        return np.asarray(self.support_.clip(rows))
+        return np.asarray(self._in_data_units(scaled, None))
 
     def interpolate(
         self: Any,

@@ -1,4 +1,4 @@
-"""The estimator that the three GP-LVMs share. They differ in how the map is descended."""
+"""The estimator that the GP-LVMs share. They differ in how the map is descended."""
 
 import warnings
 from numbers import Integral
@@ -219,6 +219,11 @@ class LatentModel(GeneratingMixin, Reducer):
             support = Support(*map(self.scaling_.standardised, self.support_))
         return self.atlas_.cached((Decoder, rule), lambda: Decoder(self.atlas_, rule, support))
 
+    def _in_data_units(self, scaled: Array, covariates: Any) -> Array:
+        """Scaled rows as users get them: with the covariates' effects, and within the bounds."""
+        rows = self.preparation_.backward(self.scaling_.backward(scaled), covariates)
+        return self.support_.clip(rows)
+
     def inverse_transform(self, X: Any, return_std: bool = False, covariates: Any = None) -> Any:
         """Decode places on the map to rows, in the data's units and within each column's bounds.
 
@@ -240,8 +245,7 @@ class LatentModel(GeneratingMixin, Reducer):
         """
         places = self._checked_places(X)
         mean, deviations = self._decoder().predict(places, return_std)
-        mean = self.preparation_.backward(self.scaling_.backward(mean), covariates)
-        rows = self._labelled_like(X, self.support_.clip(mean))
+        rows = self._labelled_like(X, self._in_data_units(mean, covariates))
         if deviations is None:
             return rows
         return rows, self._labelled_like(
@@ -325,7 +329,7 @@ class IncompleteDataModel(LatentModel):
         given, scaling, steps = self._checked(X), self.scaling_, self.preparation_
         self._warn_of_far_rows(rows := steps.forward(given, covariates))
         mean, std = self.atlas_.filler.fill(scaling.varying(rows), self._own(rows), return_std)
-        mean = self.support_.clip(steps.backward(scaling.backward(mean), covariates))
+        mean = self._in_data_units(mean, covariates)
         gaps = np.isnan(given := given.toarray() if sparse.issparse(given) else given)
         filled, std = np.where(gaps, mean, given), gaps * steps.deviations(std * scaling.widths)
         answers = [self._labelled_like(X, it, getattr(X, "columns", None)) for it in (filled, std)]

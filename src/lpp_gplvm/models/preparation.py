@@ -8,22 +8,19 @@ from scipy import sparse
 
 from lpp_gplvm.gp.arrays import Array
 from lpp_gplvm.locality.denoising import N_AXES
+from lpp_gplvm.models.counts import are_counts, in_log_units, median_total
 from lpp_gplvm.models.covariates import Effects
 from lpp_gplvm.models.reduction import Reduction
 from lpp_gplvm.predict.filling import Filler
 
 
-def _values(Y: Any) -> Array:
-    return np.asarray(Y.data if sparse.issparse(Y) else Y)
-
-
-def _totals(Y: Any) -> Array:
-    if not (_values(Y) >= 0).all():
+def _checked_counts(Y: Any) -> Any:
+    if not are_counts(Y):
         raise ValueError(
             "counts=True needs raw counts, but the data has negative or missing values. "
             "Normalised data needs no counts=True, and gaps need normalising first."
         )
-    return np.asarray(Y.sum(axis=1))
+    return Y
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +40,7 @@ class Preparation:
     ) -> "Preparation":
         steps = cls()
         if counts:
-            steps = cls(float(np.median((totals := _totals(Y))[totals > 0])))
+            steps = cls(median_total(_checked_counts(Y)))
         if sparse.issparse(Y):
             count = N_AXES if isinstance(denoise, bool) else denoise
             reduction = Reduction.of(steps.normalised(Y), units, count)
@@ -56,12 +53,7 @@ class Preparation:
 
     def normalised(self, Y: Any) -> Any:
         """The rows in the units in which they are decoded."""
-        if self.total is None:
-            return Y
-        factors = self.total / np.maximum(_totals(Y), 1e-300)
-        if sparse.issparse(Y):
-            return sparse.csr_array(sparse.diags_array(np.minimum(factors, 1e300)) @ Y).log1p()
-        return np.log1p(Y * np.minimum(factors, 1e300)[:, None])
+        return Y if self.total is None else in_log_units(_checked_counts(Y), self.total)
 
     def _shifts(self, Y: Array, covariates: Any, are_shifted: bool) -> Array:
         if self.effects is None:

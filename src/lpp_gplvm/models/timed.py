@@ -75,5 +75,4 @@ class TimeMixin:
 
         inputs = np.column_stack([self.trajectory(times, sequence), asked])
         mean = atlas.cached(("time", rows[0]), learn).predict(inputs).reshape(len(asked), -1)
-        mean = self.preparation_.backward(self.scaling_.backward(mean), covariates)
-        return np.asarray(self.support_.clip(mean))
+        return np.asarray(self._in_data_units(mean, covariates))

@@ -9,7 +9,7 @@ from lpp_gplvm.data.tables.codes import NO_OTHER_CODE, check_codes, code_values
 from lpp_gplvm.data.tables.roles import ColumnFinder, choose_id, is_text, names_rows
 from lpp_gplvm.data.tables.scaling import Floats
 from lpp_gplvm.data.tables.sheet import Sheet
-from lpp_gplvm.data.tables.table import UNWANTED, Table
+from lpp_gplvm.data.tables.table import DROPPED, UNWANTED, Table
 
 
 def _sort_columns(
@@ -63,7 +63,7 @@ def build_table(source: Sheet, sheet: Sheet, roles: Roles, codes: list[str]) -> 
     if set(wanted) & (taken := {label_at, id_at, *batch_at, *dropped}):
         raise ValueError("a feature cannot also be the label, the ID, a batch or dropped")
     numbers, reasons = _sort_columns(sheet, taken, wanted, codes)
-    reasons |= dict.fromkeys(dropped, "dropped as asked")
+    reasons |= dict.fromkeys(dropped, DROPPED)
 
     names, by_column = sheet.names, np.array(list(numbers.values()))
     features = [names[at] for at in numbers]
@@ -79,9 +79,7 @@ def build_table(source: Sheet, sheet: Sheet, roles: Roles, codes: list[str]) -> 
     unseen = {
         at for at in reasons if reasons[at] == "empty" and sheet.name(at) == f"column {at + 1}"
     }
-    candidates = [
-        at for at in reasons if reasons[at] not in ("empty", "dropped as asked", UNWANTED)
-    ]
+    candidates = [at for at in reasons if reasons[at] not in ("empty", DROPPED, UNWANTED)]
     if id_at is None and (id_at := choose_id(mapped, candidates)) is not None:
         note = f"took {names[id_at]!r} for the ID ({reasons.pop(id_at)}, distinct in each row)"
         sheet.notes.append(note)

@@ -17,7 +17,7 @@ from lpp_gplvm.data.tables.codes import code_values
 from lpp_gplvm.data.tables.matrix_formats import Matrix
 from lpp_gplvm.data.tables.roles import ColumnFinder, abridge
 from lpp_gplvm.data.tables.sheet import Sheet, check_shape, parsing
-from lpp_gplvm.data.tables.table import UNWANTED, Table
+from lpp_gplvm.data.tables.table import DROPPED, UNWANTED, Table
 
 
 def matrix_table(matrix: Matrix, roles: Roles, codes: Sequence[str], transpose: bool) -> Table:
@@ -125,7 +125,7 @@ def _choose(
         reasons = dict.fromkeys(sorted(position.keys() - set(wanted)), UNWANTED)
     else:
         reasons = {names[at]: kind for at, kind in others.items()}
-    reasons |= dict.fromkeys(drop, "dropped as asked")
+    reasons |= dict.fromkeys(drop, DROPPED)
     kept = [position[name] for name in dict.fromkeys(wanted or names) if name not in reasons]
     if not kept:
         raise ValueError("it has no column of numbers to map")

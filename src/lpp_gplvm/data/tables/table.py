@@ -14,6 +14,7 @@ from lpp_gplvm.data.tables.scaling import principal_components
 from lpp_gplvm.data.tables.sheet import Sheet
 
 UNWANTED = "not among the features"
+DROPPED = "dropped as asked"
 
 
 def _counted(count: int, one: str, many: str) -> str:
