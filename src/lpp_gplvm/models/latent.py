@@ -21,6 +21,7 @@ from lpp_gplvm.gp.solvers.base import Process
 from lpp_gplvm.gp.solvers.choice import SOLVER_NAMES, choose_solver
 from lpp_gplvm.locality.timeline import Timeline
 from lpp_gplvm.models.base import Reducer
+from lpp_gplvm.models.exploring import ExploringMixin
 from lpp_gplvm.models.generating import GeneratingMixin
 from lpp_gplvm.models.ingestion import Settings, ingest
 from lpp_gplvm.models.inputs import checked_rows, digests
@@ -35,7 +36,7 @@ DEFAULT_STEPS = 500
 _LEAST_AGREEMENT = 0.5
 
 
-class LatentModel(GeneratingMixin, Reducer):
+class LatentModel(ExploringMixin, GeneratingMixin, Reducer):
     """Base of the GP-LVMs. `GPLVM` lists the fitted attributes."""
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {

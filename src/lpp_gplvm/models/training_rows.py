@@ -1,0 +1,81 @@
+"""The training rows that a fitted GP-LVM holds, back in the user's order and units."""
+
+from typing import Any
+
+import numpy as np
+
+from lpp_gplvm.gp.arrays import Array, Indices, Mask, row_dots
+from lpp_gplvm.predict.contrast import Contrast, Summary
+
+# Scaling and its inverse leave an error in the last digits, which would turn 9 into 9.000000001.
+_DIGITS = 13
+
+
+def column_names(model: Any) -> Any:
+    """The columns' names or, if the fit had none, their positions."""
+    return getattr(model, "feature_names_in_", np.arange(model.n_features_in_))
+
+
+def row_mask(chosen: Any, count: int, name: str) -> Mask:
+    """A mask of `count` rows, from a mask or from positions."""
+    given = np.asarray(chosen)
+    if given.dtype == bool and given.shape == (count,):
+        mask = given
+    elif given.ndim == 1 and (given.dtype.kind in "iu" or not len(given)):
+        mask = np.isin(np.arange(count), given)
+        if mask.sum() < len(given):
+            raise ValueError(
+                f"{name} holds whole numbers, so they must be distinct positions from 0 to "
+                f"{count - 1}. For a class, give a mask such as labels == 1."
+            )
+    else:
+        raise ValueError(
+            f"{name} must be True or False for each of the {count:,} training rows, or positions, "
+            f"but has the shape {given.shape} and the type {given.dtype}."
+        )
+    if not mask.any():
+        raise ValueError(f"{name} holds no row.")
+    return mask
+
+
+def _points(model: Any) -> Indices:
+    """Each training row's point in the atlas, where equal rows are merged."""
+    atlas = model.atlas_
+    if len(atlas.X) == len(model.embedding_):
+        return np.arange(len(atlas.X))
+    return np.asarray(atlas.map_index.query(model.embedding_, 1).indices[:, 0])
+
+
+def training_rows(model: Any, X: Any = None) -> Any:
+    """X, or else the rows held, in the units of decoded rows. None if only components are held."""
+    if X is not None:
+        rows = model.preparation_.normalised(model._checked(X))
+        if rows.shape[0] != len(model.embedding_):
+            raise ValueError(
+                f"X must be the {len(model.embedding_):,} training rows, but has {rows.shape[0]:,}."
+            )
+        return rows
+    if model.preparation_.reduction is not None:
+        return None
+    atlas, scaling = model.atlas_, model.scaling_
+    rows = scaling.backward(atlas.rows)
+    sizes = np.maximum(np.abs(rows), np.abs(scaling.mean))
+    powers = 10.0 ** (_DIGITS - np.ceil(np.log10(np.maximum(sizes, 1e-200))))
+    rows = np.rint(rows * powers) / powers + 0.0
+    return (rows if atlas.gaps is None else np.where(atlas.gaps, np.nan, rows))[_points(model)]
+
+
+def contrast(model: Any, group: Mask, other: Mask, X: Any) -> Contrast:
+    """Compare two groups on their values or, failing those, on their principal components."""
+    if (rows := training_rows(model, X)) is not None:
+        return Contrast.of(rows, group, other)
+    scores = model.scaling_.backward(model.atlas_.rows)[_points(model)]
+    return Contrast.of_normals(*(_summary(model, scores[side]) for side in (group, other)))
+
+
+def _summary(model: Any, scores: Array) -> Summary:
+    reduction = model.preparation_.reduction
+    covariance = np.atleast_2d(np.cov(scores.T, bias=True))
+    variances = row_dots(reduction.axes.T @ covariance, reduction.axes.T) + reduction.left
+    mean = reduction.rows(scores.mean(axis=0, keepdims=True))[0]
+    return Summary(np.full(len(mean), len(scores)), mean, np.sqrt(variances) * reduction.units)
