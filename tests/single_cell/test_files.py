@@ -66,7 +66,8 @@ def test_each_matrix_and_annotation_of_an_h5ad_can_be_chosen(tmp_path, cells):
         assert table.default_scale == "global"
         assert sparse.issparse(values) == (layer in (None, "raw"))
         np.testing.assert_array_equal(sparse.csr_array(values).toarray(), expected)
-    table = read_table(path, label="KIND", id_column="well", batch=["donor"])
+    table = read_table(path, label="KIND", id_column="well", batch=["donor"], colors=["kind"])
+    assert table.colors == {"kind": table.labels}
     assert (table.labels[:3], table.ids[1]) == (["T", "", "NK"], "w1")
     assert set(table.batches["donor"]) == {"1", "2"}
     with pytest.raises(ValueError, match="no sheets; the layer option"):

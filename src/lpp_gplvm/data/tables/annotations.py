@@ -1,16 +1,19 @@
-"""The columns that describe rows without measuring them: IDs, labels and batches."""
+"""The columns that describe rows without measuring them: IDs, labels, batches and colours."""
 
 import re
 from collections.abc import Container, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from lpp_gplvm.data.tables.cells import ERROR, clean, parse_numbers
+from lpp_gplvm.data.tables.cells import ERROR, clean, find_decimal_mark, parse_numbers, plain_digits
 from lpp_gplvm.data.tables.checks import check_cells
+from lpp_gplvm.data.tables.codes import code_values
 from lpp_gplvm.data.tables.roles import ColumnFinder, is_text
 from lpp_gplvm.data.tables.sheet import Sheet
 
@@ -25,6 +28,7 @@ class Roles:
     label: str | None
     id_column: str | None
     batch: Sequence[str]
+    colors: Sequence[str]
     drop: Sequence[str]
     features: Sequence[str] | None
     optional: Container[str | None]
@@ -42,6 +46,10 @@ class Roles:
         if len(set(batch_at)) < len(batch_at):
             raise ValueError("a batch column is named twice")
         return label_at, id_at, batch_at
+
+    def find_colors(self, finder: ColumnFinder) -> list[int]:
+        """The positions of the columns that are kept for colouring."""
+        return [finder.find(name, "--color option") for name in self.colors]
 
 
 def _classes(cells: list[str]) -> list[str]:
@@ -94,3 +102,27 @@ def read_batches(
             )
         batches[sheet.names[at]] = column
     return batches
+
+
+def read_colors(sheet: Sheet, positions: list[int], codes: Sequence[str]) -> dict[str, list[str]]:
+    """Each colour column as text, with "" for a missing cell and a decimal point in numbers."""
+    return {sheet.names[at]: _color_cells(sheet, at, codes) for at in positions}
+
+
+def _color_cells(sheet: Sheet, position: int, codes: Sequence[str]) -> list[str]:
+    column, text, decimal = sheet.columns[position], sheet.text(position), sheet.decimal
+    if decimal is None:
+        # The features showed no decimal mark, but this column may.
+        with suppress(ValueError):
+            decimal = find_decimal_mark(set(text), comma_is_likely=False)
+    numbers, words = parse_numbers(column, decimal, codes)
+    cells = np.array(_classes(text), dtype=object)
+    is_number = np.isfinite(numbers)
+    if pa.types.is_string(column.type):
+        digits = plain_digits(pa.chunked_array([text], pa.string()), decimal).to_numpy()
+        cells[is_number] = digits[is_number]
+    cells[np.isin(cells, codes) | np.isin(numbers, code_values(codes))] = ""
+    if not len(words):
+        # Among numbers, "-" and "None" are gaps and not classes.
+        cells[~is_number] = ""
+    return list(cells)

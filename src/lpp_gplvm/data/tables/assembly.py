@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lpp_gplvm.data.tables.annotations import Roles, name_rows, read_batches
+from lpp_gplvm.data.tables.annotations import Roles, name_rows, read_batches, read_colors
 from lpp_gplvm.data.tables.cells import clean, parse_numbers
 from lpp_gplvm.data.tables.checks import check_cells, check_totals
 from lpp_gplvm.data.tables.codes import NO_OTHER_CODE, check_codes, code_values
@@ -62,6 +62,8 @@ def build_table(source: Sheet, sheet: Sheet, roles: Roles, codes: list[str]) -> 
     wanted = [finder.find(name, "features", by_position=False) for name in roles.features or ()]
     if set(wanted) & (taken := {label_at, id_at, *batch_at, *dropped}):
         raise ValueError("a feature cannot also be the label, the ID, a batch or dropped")
+    color_at = roles.find_colors(finder)
+    taken |= set(color_at) - set(wanted)
     numbers, reasons = _sort_columns(sheet, taken, wanted, codes)
     reasons |= dict.fromkeys(dropped, DROPPED)
 
@@ -95,6 +97,7 @@ def build_table(source: Sheet, sheet: Sheet, roles: Roles, codes: list[str]) -> 
         labels=labels,
         label_name=None if label_at is None else names[label_at],
         batches=read_batches(mapped, batch_at, roles.numeric_batches),
+        colors=read_colors(mapped, color_at, codes),
         set_aside={names[at]: reasons[at] for at in sorted(reasons) if at not in unseen},
         image_shape=sheet.image_shape if whole_images else None,
         columns=[name for at, name in enumerate(names) if at not in unseen],

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from scipy import sparse
 
-from lpp_gplvm.data.tables.annotations import Roles, name_rows, read_batches
+from lpp_gplvm.data.tables.annotations import Roles, name_rows, read_batches, read_colors
 from lpp_gplvm.data.tables.binary import as_strings
 from lpp_gplvm.data.tables.cells import clean
 from lpp_gplvm.data.tables.checks import LARGEST_VALUE
@@ -42,6 +42,7 @@ def matrix_table(matrix: Matrix, roles: Roles, codes: Sequence[str], transpose: 
     )
     finder = ColumnFinder(sheet)
     label_at, id_at, batch_at = roles.find(finder)
+    color_at = roles.find_colors(finder)
     id_at = 0 if id_at is None and is_named else id_at
     drop = [name for name in roles.drop if name not in finder]
     kept, reasons = _choose(names, roles.features, drop, matrix.other_than_genes())
@@ -49,7 +50,8 @@ def matrix_table(matrix: Matrix, roles: Roles, codes: Sequence[str], transpose: 
     values = values if kept == list(range(width)) else values[:, kept]
     measured = _mark_gaps(values, codes, features)
     ids, labels, row_names = name_rows(sheet, measured, id_at, label_at)
-    unused = [name for at, name in enumerate(sheet.names) if at not in (label_at, id_at, *batch_at)]
+    used, mapped = {label_at, id_at, *batch_at, *color_at}, sheet.without_rows(~measured)
+    unused = [name for at, name in enumerate(sheet.names) if at not in used]
     return Table(
         values=values if measured.all() else values[measured],
         features=features,
@@ -57,7 +59,8 @@ def matrix_table(matrix: Matrix, roles: Roles, codes: Sequence[str], transpose: 
         id_name=next(iter(row_names)),
         labels=labels,
         label_name=None if label_at is None else sheet.names[label_at],
-        batches=read_batches(sheet.without_rows(~measured), batch_at, roles.numeric_batches),
+        batches=read_batches(mapped, batch_at, roles.numeric_batches),
+        colors=read_colors(mapped, color_at, codes),
         set_aside=dict.fromkeys(unused, "annotations") | reasons,
         image_shape=None,
         columns=[*sheet.names, *names],

@@ -38,6 +38,7 @@ def read_table(
     label: str | None = None,
     id_column: str | None = None,
     batch: Sequence[str] = (),
+    colors: Sequence[str] = (),
     drop: Sequence[str] = (),
     features: Sequence[str] | None = None,
     missing: Sequence[str | float] | None = None,
@@ -53,21 +54,22 @@ def read_table(
 ) -> Table:
     """Read a table or an annotated matrix; a ValueError names what is wrong with it.
 
-    Without `features`, they are all columns of numbers but the label, the ID, those in `batch` or
-    `drop`, dates and row counters. `missing` lists numbers and words that stand for a missing
-    value; with "none" among them, no other number is suspected of that. With `transpose`, the
-    file's columns are the rows. `layer` chooses among the matrices of an AnnData file.
+    Without `features`, they are all columns of numbers but the label, the ID, those in `batch`,
+    `colors` or `drop`, dates and row counters. A column in `colors` is kept for colouring, and may
+    have any other role too. `missing` lists numbers and words that stand for a missing value; with
+    "none" among them, no other number is suspected of that. With `transpose`, the file's columns
+    are the rows. `layer` chooses among the matrices of an AnnData file.
 
     For a table that follows another: it may lack a label, ID or layer whose name is in `optional`,
     and `numeric_batches` says which batch columns were numbers.
     """
     path = Path(path)
     others = _folded([label, id_column, *batch, *drop])
-    expected = others | _folded(features or ())
+    expected = others | _folded([*colors, *(features or ())])
     # In a transposed file these names stand in a column, and say nothing about its header.
     names = (frozenset[str](), _folded(drop)) if transpose else (expected, others)
     codes = [clean(code) for code in missing or ()]
-    roles = Roles(label, id_column, batch, drop, features, optional, numeric_batches)
+    roles = Roles(label, id_column, batch, colors, drop, features, optional, numeric_batches)
     try:
         if not path.exists():
             raise ValueError("there is no such file")

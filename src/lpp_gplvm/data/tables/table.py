@@ -25,9 +25,9 @@ def _counted(count: int, one: str, many: str) -> str:
 class Table:
     """A file's numbers, with NaN for missing cells, and everything else that was found in it.
 
-    `values` is an array, or a SciPy CSR array without gaps. With `ids`, `labels` and `batches` it
-    covers the rows that have a measurement. `measured` marks those among all rows, and `row_names`
-    holds the ID and the label of all.
+    `values` is an array, or a SciPy CSR array without gaps. With `ids`, `labels`, `batches` and
+    `colors` it covers the rows that have a measurement. `measured` marks those among all rows, and
+    `row_names` holds the ID and the label of all.
     """
 
     values: Any
@@ -37,6 +37,7 @@ class Table:
     labels: list[str] | None
     label_name: str | None
     batches: dict[str, NDArray[Any]]
+    colors: dict[str, list[str]]
     set_aside: dict[str, str]
     image_shape: tuple[int, int] | None
     columns: list[str]
@@ -113,6 +114,8 @@ class Table:
         for name, column in self.batches.items():
             kinds = _counted(len(set(column)), "category", "categories")
             lines.append(f"batch: {name!r}, {'a number' if column.dtype == float else kinds}")
+        if self.colors:
+            lines.append(f"colours: {abridge(list(self.colors))}")
         for reason in dict.fromkeys(self.set_aside.values()):
             names = [name for name, its_reason in self.set_aside.items() if its_reason == reason]
             lines.append(f"set aside: {abridge(names)} ({reason})")
