@@ -8,12 +8,12 @@ if TYPE_CHECKING:
     from lpp_gplvm.models.bayesian import BayesianGPLVM
     from lpp_gplvm.models.denoiser import Denoiser
     from lpp_gplvm.models.gplvm import GPLVM
+    from lpp_gplvm.models.loading import load
     from lpp_gplvm.models.lpp import LPP
     from lpp_gplvm.models.lpp_gplvm import LPPGPLVM
     from lpp_gplvm.models.ppca import PPCA
     from lpp_gplvm.models.regression import GPRegression
     from lpp_gplvm.models.single_cell import embed
-    from lpp_gplvm.models.storage import load
 
 __version__ = "0.1.0"
 __all__ = [
@@ -40,7 +40,7 @@ _MODULE_OF = {
     "LPPGPLVM": "lpp_gplvm",
     "PPCA": "ppca",
     "embed": "single_cell",
-    "load": "storage",
+    "load": "loading",
 }
 
 

@@ -2,6 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import sparse
+from sklearn.decomposition import PCA
 
 from lpp_gplvm.data.dataset import Dataset
 from lpp_gplvm.data.splits import Split, make_split
@@ -70,3 +72,15 @@ def test_a_split_survives_saving(dataset, tmp_path):
     split = make_split(dataset, 0, hide=0.2)
     split.save(tmp_path / "split.npz")
     np.testing.assert_equal(vars(Split.load(tmp_path / "split.npz")), vars(split))
+
+
+def test_wide_sparse_rows_get_the_components_of_their_training_rows():
+    random = np.random.default_rng(0)
+    counts = random.poisson(np.exp(random.normal(-1, 1, (4, 150)))[np.arange(120) % 4])
+    names = np.arange(120).astype(str)
+    split = make_split(Dataset(sparse.csr_array(counts, dtype=float), names, names), 0, train=90)
+    assert split.values.shape == (120, 50)
+    dense = counts[split.ids.astype(int)]
+    wanted = PCA(3, svd_solver="full").fit(dense[:90]).transform(dense)
+    found = split.values[:, :3] * np.linalg.norm(wanted) / np.linalg.norm(split.values[:, :3])
+    np.testing.assert_allclose(np.abs(found), np.abs(wanted), atol=1e-6)

@@ -6,7 +6,17 @@ import pandas as pd
 import pytest
 from sklearn.neighbors import kneighbors_graph
 
-from lpp_gplvm import GPLVM, LPP, LPPGPLVM, PPCA, BackConstrainedGPLVM, Denoiser, GPRegression, load
+from lpp_gplvm import (
+    GPLVM,
+    LPP,
+    LPPGPLVM,
+    PPCA,
+    BackConstrainedGPLVM,
+    Denoiser,
+    GPRegression,
+    __version__,
+    load,
+)
 from lpp_gplvm.gp.kernels import RBF, Matern, Periodic, White
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -125,3 +135,16 @@ def test_an_array_of_the_wrong_shape_is_refused(model, sheet, tmp_path):
         np.savez(tmp_path / "cut.npz", **arrays | {name: arrays[name][cut]})
         with pytest.raises(ValueError, match="is damaged"):
             load(tmp_path / "cut.npz")
+
+
+def test_a_file_names_the_release_that_wrote_it(sheet, tmp_path):
+    PPCA().fit(sheet[0]).save(tmp_path / "m")
+    assert json.loads(np.load(tmp_path / "m")["header"].tobytes())["written_by"] == __version__
+
+
+def test_an_estimator_of_ones_own_is_not_saved_as_ours(sheet, tmp_path):
+    class Mine(PPCA):
+        pass
+
+    with pytest.raises(ValueError, match="Mine is a class of your own"):
+        Mine().fit(sheet[0]).save(tmp_path / "m")

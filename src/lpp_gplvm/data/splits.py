@@ -11,8 +11,6 @@ from lpp_gplvm.data.dataset import Array, Dataset
 from lpp_gplvm.data.tables.scaling import ColumnScaling
 
 DEFAULT_TRAIN = 1000
-# A sparse matrix with more columns than this is reduced to so many components, and not filled in.
-WIDE, SPARSE_COMPONENTS = 100, 50
 
 
 @dataclass(frozen=True)
@@ -78,8 +76,11 @@ def make_split(
     if counts:
         values = log_normalised(values, count)
     if components is None and not isinstance(values, np.ndarray):
+        from lpp_gplvm.locality.denoising import N_AXES, WIDE  # SciPy is slow to import.
+
+        # As in the estimators, wide sparse rows are reduced and narrow ones are made dense.
         if values.shape[1] > WIDE:
-            components = min(SPARSE_COMPONENTS, count - 1)
+            components = min(N_AXES, count - 1)
         else:
             values = values.toarray()
     if components is not None:
@@ -156,7 +157,7 @@ def _random_rows(
 
 
 def principal_scores(values: Any, n_train: int, count: int) -> Array:
-    """Dense or sparse rows on the leading axes of the first `n_train`."""
+    """All rows, dense or sparse, on the `count` leading axes of the first `n_train` rows."""
     if np.isnan(values.sum()):
         raise ValueError("`components` needs data without missing values")
     training = values[:n_train]
@@ -164,6 +165,10 @@ def principal_scores(values: Any, n_train: int, count: int) -> Array:
         raise ValueError(
             f"`components` is {count}, but the data have {min(training.shape)} at most"
         )
+    if not isinstance(values, np.ndarray):
+        from lpp_gplvm.models.reduction import Reduction
+
+        return Reduction.of(training, np.ones(values.shape[1]), count).scores(values)
     from sklearn.decomposition import PCA
 
     return np.asarray(PCA(count, random_state=0).fit(training).transform(values))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.decomposition import PCA
 
-from lpp_gplvm import LPP
+from lpp_gplvm.models.lpp import LPP
 
 
 def projection_tables(seed: int = 0, rows_per_group: int = 50) -> dict[str, pd.DataFrame]:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lpp_gplvm import GPRegression
 from lpp_gplvm.gp.kernels import RBF, Constant, Linear
+from lpp_gplvm.models.regression import GPRegression
 
 # Zero mean, and the one setting of greatest likelihood.
 _THE_BOOKS: dict[str, Any] = {

@@ -8,7 +8,8 @@ from sklearn.utils.validation import check_is_fitted
 from lpp_gplvm.gp.arrays import Array
 from lpp_gplvm.locality.denoising import denoised, denoising_axes
 from lpp_gplvm.models.base import Reducer
-from lpp_gplvm.models.inputs import Scaling, checked_rows
+from lpp_gplvm.models.inputs import checked_rows
+from lpp_gplvm.models.scaling import Scaling
 
 
 class Denoiser(Reducer):

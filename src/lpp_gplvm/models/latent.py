@@ -21,10 +21,11 @@ from lpp_gplvm.gp.solvers.base import Process
 from lpp_gplvm.gp.solvers.choice import SOLVER_NAMES, choose_solver
 from lpp_gplvm.locality.timeline import Timeline
 from lpp_gplvm.models.base import Reducer
+from lpp_gplvm.models.duplicates import digests
 from lpp_gplvm.models.exploring import ExploringMixin
 from lpp_gplvm.models.generating import GeneratingMixin
 from lpp_gplvm.models.ingestion import Settings, ingest
-from lpp_gplvm.models.inputs import checked_rows, digests
+from lpp_gplvm.models.inputs import checked_rows
 from lpp_gplvm.predict.decoder import Decoder
 from lpp_gplvm.predict.encoder import Encoder
 from lpp_gplvm.predict.placement import Placer

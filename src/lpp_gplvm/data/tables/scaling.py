@@ -8,9 +8,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from lpp_gplvm.locality.far_values import far_limit
+
 Floats = NDArray[np.float64]
 
-_FAR = 10.0
 _COMPONENT = re.compile(r"(?i)(.*[\W_])?(pca?|principal[\W_]?comp(onent)?|harmony)[\W_]*(\d+)")
 
 
@@ -45,16 +46,12 @@ def principal_components(values: Floats, names: Sequence[str]) -> list[int]:
 
 
 def _without_far_values(values: NDArray[Any]) -> Floats:
-    """NaN for what is 10 times further from its column's median than the 99th percentile is.
+    """The values, with NaN for those that lie far from their column's median.
 
-    One mistyped cell would otherwise set its column's scale, and so silence the column. Values at
-    the median do not count, or a column of mostly zeros would have no spread.
+    One mistyped cell would otherwise set its column's scale, and shrink the rest of it to nothing.
     """
     distances = np.abs(values - np.nanmedian(values, axis=0))
-    zeros, others = np.sum(distances == 0, axis=0), np.sum(distances > 0, axis=0)
-    ranks = zeros + 99 * (others - 1) // 100
-    typical = np.take_along_axis(np.sort(distances, axis=0), ranks[None], axis=0)
-    return np.where(distances > _FAR * typical, np.nan, values)
+    return np.where(distances > far_limit(distances), np.nan, values)
 
 
 def _moments(values: NDArray[Any], without_far: bool) -> tuple[Floats, Floats]:

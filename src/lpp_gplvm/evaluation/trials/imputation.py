@@ -9,13 +9,13 @@ from scipy.linalg import cho_factor, cho_solve
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer, KNNImputer
 
-from lpp_gplvm import PPCA
 from lpp_gplvm.data.dataset import Array
 from lpp_gplvm.data.splits import Split, random_gaps
 from lpp_gplvm.evaluation.fitted import Fitted
 from lpp_gplvm.evaluation.scores import Score, fill_gaps
 from lpp_gplvm.evaluation.trials import Options
 from lpp_gplvm.evaluation.trials.decoding import score_guess
+from lpp_gplvm.models.ppca import PPCA
 
 _log = logging.getLogger(__name__)
 # IterativeImputer fits a regression for each column in each round, so its time grows as D⁴.
