@@ -32,6 +32,14 @@ def axis_features(offsets: Array, spacing: float, value: Array, slope: Array) ->
 
 
 @compiled
+def _largest_group(bounds: Indices) -> int:
+    most = 0
+    for g in range(len(bounds) - 1):
+        most = max(most, bounds[g + 1] - bounds[g])
+    return most
+
+
+@compiled
 def _features(value: Array, points: Indices, out: Array) -> None:
     size = value.shape[2]
     for row in range(len(points)):
@@ -79,7 +87,7 @@ def accumulate(
     B: Array,
 ) -> None:
     """band += ΦᵀΦ and B += ΦᵀY."""
-    most, width, D = np.diff(bounds).max(), nodes.shape[1], Y.shape[1]
+    most, width, D = _largest_group(bounds), nodes.shape[1], Y.shape[1]
     phi, targets = np.empty((most, width)), np.empty((most, D))
     gram, projected = np.empty((width, width)), np.empty((width, D))
     for g in range(len(nodes)):
@@ -118,7 +126,7 @@ def predict(
     dspread: Array,
 ) -> None:
     """mean ← ΦU, spread ← φᵀZφ for the band Z, and dspread ← its gradient in the point."""
-    most, width, D = np.diff(bounds).max(), nodes.shape[1], U.shape[1]
+    most, width, D = _largest_group(bounds), nodes.shape[1], U.shape[1]
     phi, mixed, fitted = np.empty((most, width)), np.empty((most, width)), np.empty((most, D))
     Z, weights = np.empty((width, width)), np.empty((width, D))
     for g in range(len(nodes)):
@@ -166,7 +174,7 @@ def pull_mean(
     out: Array,
 ) -> None:
     """out ← the gradient of Σ dmean∘ΦU in each point."""
-    most, width, D = np.diff(bounds).max(), nodes.shape[1], U.shape[1]
+    most, width, D = _largest_group(bounds), nodes.shape[1], U.shape[1]
     given, mixed, weights = np.empty((most, D)), np.empty((most, width)), np.empty((width, D))
     for g in range(len(nodes)):
         points = order[bounds[g] : bounds[g + 1]]
