@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.stats import norm
+from scipy.stats import beta, norm
 from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 from sklearn.impute import KNNImputer
 from sklearn.neighbors import KNeighborsClassifier
@@ -53,7 +53,7 @@ def test_the_gaussian_matches_the_block_formula(D):
 def test_kriging_matches_a_gp_on_the_neighbours_that_have_each_column():
     random, K = np.random.default_rng(0), factors(1, 31, 0.3)[1]
     targets, known = random.normal(size=(4, 30)), random.random((30, 4)) < 0.7
-    found = fill_local._krige(K.copy(), targets, known, np.arange(30), np.arange(4))
+    found = fill_local._krige(K.copy(), np.c_[targets, np.ones(4)], known, *map(np.arange, (30, 4)))
     for g, has in enumerate(known.T):
         t = targets[g, has]
         means, stds = conditional(K, np.r_[np.where(has, targets[g], np.nan), np.nan])
@@ -136,7 +136,8 @@ def test_bars_hold_for_a_mostly_missing_column():
         H = np.where(np.arange(8) == column, hide(Y, 0.9, seed=column), Y)
         covered.append(coverage(fitted(H), Y, H))
     assert 0.87 < np.mean(covered) < 0.93
-    assert min(covered) > 0.9 - 3 * np.sqrt(0.9 * 0.1 / 60)  # Three standard errors.
+    # A bar at the 55th smallest of 60 errors covers a share that follows Beta(55, 6).
+    assert min(covered) > beta.ppf(0.01 / len(covered), 55, 6)
 
 
 def test_a_rare_far_group_is_filled_from_its_own_kind():

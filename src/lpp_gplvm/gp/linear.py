@@ -1,10 +1,10 @@
-"""Principal axes, and narrow factors of YYᵀ."""
+"""What follows from the inner products of rows: distances, principal axes and narrow factors."""
 
 import numpy as np
 from scipy.linalg import eigh, qr
 
 from lpp_gplvm.gp import blas
-from lpp_gplvm.gp.arrays import Array
+from lpp_gplvm.gp.arrays import Array, row_dots
 
 _DIRECT_UP_TO = 1500
 
@@ -14,6 +14,12 @@ def _gram(A: Array) -> Array:
     gram = np.zeros((len(A), len(A)), order="F")
     blas.syrk(1.0, A, gram)
     return gram
+
+
+def squared_distances(A: Array, B: Array) -> Array:
+    """‖a − b‖² between all rows, through one matrix product since the rows may be wide."""
+    squares = row_dots(A, A)[:, None] + row_dots(B, B) - 2 * blas.matmul(A, B.T)
+    return np.asarray(np.maximum(squares, 0.0))
 
 
 def principal_axes(Y: Array, count: int) -> tuple[Array, Array]:

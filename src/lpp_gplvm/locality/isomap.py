@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse.csgraph import dijkstra, minimum_spanning_tree
-from sklearn.metrics import euclidean_distances
 
 from lpp_gplvm.gp.arrays import Array
+from lpp_gplvm.gp.linear import squared_distances
 from lpp_gplvm.locality.graph import directed
 
 
@@ -19,7 +19,8 @@ def isomaps(Y: Array, q: int, degrees: Sequence[int]) -> Iterator[Array]:
 
     The minimum spanning tree joins the parts of a graph that falls apart.
     """
-    N, straight = len(Y), euclidean_distances(Y) + 1e-6  # SciPy reads a tiny length as no edge.
+    # The small term is there because SciPy reads a tiny length as no edge.
+    N, straight = len(Y), np.sqrt(squared_distances(Y, Y)) + 1e-6
     tree, ranked = minimum_spanning_tree(np.triu(straight, 1)), straight.argsort(axis=1)
     for degree in degrees:
         near = ranked[:, : degree + 1]

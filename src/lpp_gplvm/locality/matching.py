@@ -6,7 +6,6 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import lstsq
 from scipy.special import softmax
-from sklearn.cluster import KMeans
 
 from lpp_gplvm.gp.arrays import Array, Indices, blocks, row_dots
 from lpp_gplvm.gp.blas import matmul
@@ -136,6 +135,8 @@ class Shifts:
         count = min(_MOST_CLUSTERS, len(Y) // _CLUSTER_ROWS, _MOST_TERMS // p)
         if count < 2 or not batches.any():
             return cls(B, Y[:1], 1.0, np.zeros((1, p)), np.zeros(B.shape))
+        from sklearn.cluster import KMeans  # It takes 0.1 s to import, and few fits get here.
+
         clusters = KMeans(count, n_init=1, random_state=0).fit(
             denoised(Y, denoising_axes(Y - Y.mean(0)))
         )

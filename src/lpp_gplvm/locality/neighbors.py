@@ -34,6 +34,16 @@ class Cells:
     centres: Array
     of_row: Indices
 
+    @classmethod
+    def of(cls, rows: Array, count: int) -> "Cells":
+        """Up to `count` cells, from a few of Lloyd's steps on a sample of the rows."""
+        sample = rows[np.random.default_rng(0).permutation(len(rows))[: 30 * count]]
+        centres = sample[:count].copy()
+        for _ in range(4):
+            members = groups(NeighborIndex(centres).nearest(sample), count)
+            centres = np.stack([sample[cell].mean(axis=0) for cell in members if len(cell)])
+        return cls(centres, NeighborIndex(centres).nearest(rows))
+
 
 @compiled
 def _manhattan(queries: Array, Z: Array, out: Array) -> None:
@@ -78,7 +88,7 @@ def _offer(scores: Array, names: Indices, asking: Indices, best: Array, kept: In
                 worst = heap[0]
 
 
-def _groups(labels: Indices, count: int) -> list[Indices]:
+def groups(labels: Indices, count: int) -> list[Indices]:
     """The positions of each label from 0 to count − 1."""
     return np.split(np.argsort(labels), np.cumsum(np.bincount(labels, minlength=count))[:-1])
 
@@ -102,13 +112,7 @@ class NeighborIndex:
         N, D = rows.shape
         if N <= EXACT_UP_TO or D <= _TREE_UP_TO:
             return cls(rows, None, manhattan)
-        count = int(2 * np.sqrt(N))
-        sample = rows[np.random.default_rng(0).permutation(N)[: 30 * count]]
-        centres = sample[:count].copy()
-        for _ in range(4):
-            nearest = cls(centres)._candidates(sample, 1)[:, 0]
-            centres = np.stack([sample[g].mean(axis=0) for g in _groups(nearest, count) if len(g)])
-        return cls(rows, Cells(centres, cls(centres)._candidates(rows, 1)[:, 0]), manhattan)
+        return cls(rows, Cells.of(rows, int(2 * np.sqrt(N))), manhattan)
 
     @property
     def order(self) -> Indices:
@@ -120,6 +124,10 @@ class NeighborIndex:
     def query(self, queries: ArrayLike, k: int) -> Neighbors:
         """Each query's k nearest rows, or all if there are fewer. Ties go to the earlier row."""
         return self._search(np.require(queries, float, ["C", "W"]), min(k, len(self.rows)), False)
+
+    def nearest(self, queries: Array) -> Indices:
+        """Each query's nearest row. It is quicker than `query`, and rounding may decide a tie."""
+        return self._candidates(queries, 1)[:, 0]
 
     def neighbors(self, k: int) -> Neighbors:
         """Each row's k nearest others."""
@@ -139,7 +147,7 @@ class NeighborIndex:
         if self.cells is None:
             members = [np.arange(len(self.rows))]
         else:
-            members = _groups(self.cells.of_row, len(self.cells.centres))
+            members = groups(self.cells.of_row, len(self.cells.centres))
 
         def tile(names: Indices) -> tuple[Indices, Array]:
             Z = self.rows[names] - self._origin
@@ -172,7 +180,7 @@ class NeighborIndex:
         def search(batch: Indices) -> None:
             asked = np.column_stack([queries[batch] - self._origin, np.ones(len(batch))])
             best, kept = np.full((len(batch), k), np.inf), np.full((len(batch), k), -1)
-            visitors = _groups(probes[batch].ravel(), len(tiles))
+            visitors = groups(probes[batch].ravel(), len(tiles))
             for cell, visits in zip(tiles, visitors, strict=True):
                 for part in blocks(len(visits), _TILE[0]):
                     asking = visits[part] // probes.shape[1]

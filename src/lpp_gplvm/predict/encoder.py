@@ -5,17 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import solve
 
-from lpp_gplvm.gp.arrays import Array, Indices, blocks, row_dots
+from lpp_gplvm.gp.arrays import Array, Indices, blocks
 from lpp_gplvm.gp.blas import matmul
+from lpp_gplvm.gp.linear import squared_distances
 
 MOST_CENTRES = 2000
 RIDGE = 0.01
 
 
 def gaussian_basis(Y: Array, centres: Array, width: float) -> Array:
-    """exp(−‖y − c‖²/2w²), through one matrix product since the rows may be wide."""
-    squares = row_dots(Y, Y)[:, None] + row_dots(centres, centres) - 2 * matmul(Y, centres.T)
-    return np.asarray(np.exp(-np.clip(squares / (2 * width**2), 0.0, 60.0)))
+    """exp(−‖y − c‖²/2w²) for each row y and centre c."""
+    return np.asarray(np.exp(-np.minimum(squared_distances(Y, centres) / (2 * width**2), 60.0)))
 
 
 def some_rows(count: int) -> Indices:

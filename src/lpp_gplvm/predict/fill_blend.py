@@ -61,12 +61,14 @@ def _spread_weights(spreads: Array, sizes: Array, columns: Indices, by_column: c
     """The u > 0 for which errors of these `sizes` are likeliest under Laplace scales Σ uₑsₑ."""
 
     def improved(groups: csr_array, of: Indices, prior: Array) -> Array:
-        weights = np.tile(prior, (groups.shape[0], 1))
+        weights, scaled = np.tile(prior, (groups.shape[0], 1)), groups.copy()
         for _ in range(20):
-            scales = row_dots(spreads, weights[of])
-            shares = spreads / scales[:, None]
-            gained = weights * (groups @ (shares * (sizes / scales)[:, None]))
-            weights = (gained + _SPREAD_PRIOR) / (groups @ shares + _SPREAD_PRIOR / prior)
+            scales = row_dots(spreads, weights.take(of, axis=0))[groups.indices]
+            scaled.data = 1 / scales
+            expected = scaled @ spreads
+            scaled.data *= sizes[groups.indices] / scales
+            gained = weights * (scaled @ spreads)
+            weights = (gained + _SPREAD_PRIOR) / (expected + _SPREAD_PRIOR / prior)
         return weights
 
     E = spreads.shape[1]
@@ -92,7 +94,7 @@ def _coverage_factors(ratios: Array, columns: Indices, D: int) -> Array:
 
 
 def _spreads(answers: Answers) -> Array:
-    return np.column_stack([answers.stds, answers.means.std(axis=1)]) + 1e-9
+    return np.add(np.column_stack([answers.stds, answers.means.std(axis=1)]), 1e-9, order="C")
 
 
 class Blend(NamedTuple):

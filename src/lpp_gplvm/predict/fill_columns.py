@@ -1,30 +1,43 @@
 """Regressions of one column on those most related to it, over the rows that have it."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lpp_gplvm.gp.arrays import Array, Indices, row_dots
-from lpp_gplvm.predict.fill_forest import Forest
+from lpp_gplvm.predict.fill_forest import MOST_INPUTS, Forest
 from lpp_gplvm.predict.fill_local import Table
 
-_INPUTS = 32
-_SEEN_TOGETHER = 0.1
+_SEEN_TOGETHER = 0.1  # An input must be observed in this share of the rows that have the column.
 _RIDGES = np.geomspace(1e-4, 1e4, 17)
+_FEWEST_ROWS = 3
 
 
-def _line(X: Array, y: Array) -> tuple[Array, float, float]:
-    """Slopes, intercept and error of the ridge regression with the least leave-one-out error."""
-    if len(y) < 3:
-        return np.zeros(X.shape[1]), 0.0, 1.0
-    centre, mean = X.mean(axis=0), y.mean()
-    X, y = X - centre, y - mean
-    values, vectors = np.linalg.eigh(X.T @ X)
-    scores, inverses = X @ vectors, 1 / (np.abs(values)[:, None] + _RIDGES)
-    slopes = (y @ scores)[:, None] * inverses
-    errors = (y[:, None] - scores @ slopes) / (1 - 1 / len(y) - scores**2 @ inverses)
-    # Leaving out one row is no judge of a fit that nearly interpolates.
-    squares = np.where(values @ inverses < len(y) / 2, (errors**2).mean(axis=0), np.inf)
-    best = vectors @ slopes[:, np.argmin(squares)]
-    return best, float(mean - centre @ best), float(np.sqrt(squares.min()))
+class _Line(NamedTuple):
+    slopes: Array
+    intercept: float
+    error: float
+
+
+def _line(moments: Array) -> _Line:
+    """The ridge regression of y on x, from the sums of products of (1, x, y) over n rows.
+
+    The ridge has the least generalised cross-validation error, mean residual² / (1 − freedom/n)².
+    """
+    n = moments[0, 0]
+    if n < _FEWEST_ROWS:
+        return _Line(np.zeros(len(moments) - 2), 0.0, 1.0)
+    means = moments[0, 1:] / n
+    scatter = moments[1:, 1:] - n * np.outer(means, means)
+    values, vectors = np.linalg.eigh(scatter[:-1, :-1])
+    products, inverses = scatter[-1, :-1] @ vectors, 1 / (np.abs(values)[:, None] + _RIDGES)
+    residuals = np.abs(scatter[-1, -1] - products**2 @ (inverses + _RIDGES * inverses**2))
+    freedom = values @ inverses
+    # Cross-validation is no judge of a fit that nearly interpolates.
+    squares = n * residuals / np.maximum(n - 1 - freedom, 0.5) ** 2
+    squares[freedom >= n / 2] = np.inf
+    slopes = vectors @ (products * inverses[:, np.argmin(squares)])
+    return _Line(slopes, means[-1] - means[:-1] @ slopes, float(np.sqrt(squares.min())))
 
 
 def _related(table: Table, members: Indices, column: int) -> Indices:
@@ -33,8 +46,8 @@ def _related(table: Table, members: Indices, column: int) -> Indices:
     rows -= rows.mean(axis=0)
     strength = np.abs(rows[:, column] @ rows) / (np.sqrt(row_dots(rows.T, rows.T)) + 1e-9)
     order = np.argsort(-strength.round(6), kind="stable")
-    seen = table.known[members].mean(axis=0) > _SEEN_TOGETHER
-    return np.asarray(order[(order != column) & seen[order]][:_INPUTS])
+    seen = table.known[members].sum(axis=0, dtype=np.int32) > _SEEN_TOGETHER * len(members)
+    return np.asarray(order[(order != column) & seen[order]][:MOST_INPUTS])
 
 
 class ColumnRegressions:
@@ -46,19 +59,22 @@ class ColumnRegressions:
         self._inputs = _related(table, members, column)
         X, y = table.rows[np.ix_(members, self._inputs)], table.rows[members, column]
         self._forest = Forest(X, y, folds, n_folds)
-        usual = ~table.strays[np.ix_(members, np.r_[column, self._inputs])].any(axis=1)
-        X, y, folds = X[usual], y[usual], folds[usual]
-        choices = None, *range(n_folds)
-        self._lines = {fold: _line(X[folds != fold], y[folds != fold]) for fold in choices}
+        usual = ~table.strays[:, np.append(self._inputs, column)].any(axis=1)[members]
+        terms = np.column_stack([np.ones(len(y)), X, y])
+        parts = [(part := terms[usual & (folds == fold)]).T @ part for fold in range(n_folds)]
+        total = np.sum(parts, axis=0)
+        self._lines = [_line(total - part) for part in parts]
+        self._line_of_all = _line(total)
 
     def predict(self, guesses: Array, asked: Indices, without: int | None) -> Array:
-        """Regressions × (mean, deviation) × the `asked` rows, from their means and deviations.
+        """Both regressions' means and deviations for the `asked` rows, as a 2 × 2 × rows array.
 
-        The inputs' deviations carry over to both regressions by the ridge regression's slopes.
+        `guesses` holds the means and deviations of all the inputs. Those deviations carry over to
+        both regressions by the ridge regression's slopes.
         """
         X, stds = guesses[:, asked[:, None], self._inputs]
-        slopes, intercept, error = self._lines[without]
-        carried = np.sqrt(stds**2 @ slopes**2)
+        slopes, intercept, error = self._line_of_all if without is None else self._lines[without]
+        carried = stds**2 @ slopes**2
         mean, std = self._forest.predict(X, without)
-        line = X @ slopes + intercept, np.hypot(error, carried)
-        return np.array([line, (mean, np.hypot(std, carried))])
+        line = X @ slopes + intercept, np.sqrt(error**2 + carried)
+        return np.array([line, (mean, np.sqrt(std**2 + carried))])

@@ -18,7 +18,6 @@ _WIDE_BLOCK = 128
 _STEPS = 2
 _HIDDEN = 0.1
 _RIDGES = 3.0 ** -np.arange(10)
-_PANEL = 32
 _FREEDOM = 4.0
 
 
@@ -43,48 +42,49 @@ def related_blocks(rows: Array) -> list[Indices]:
 
 
 @compiled
-def _swept(A: Array) -> Array:
+def inverse(A: Array) -> Array:
+    """A⁻¹ for positive definite A, which it overwrites. LAPACK is slower on small matrices.
+
+    Sweeping out pivot p subtracts uuᵀ/Aₚₚ, where u is column p with 1 taken off its entry p. After
+    all pivots, 2I − A⁻¹ is left. Each pass over the lower triangle sweeps out four of them.
+    """
     n = len(A)
-    pivot = np.empty(n)
-    for p in range(n):
-        scale, source = 1 / A[p, p], A[p]
-        for j in range(n):
-            pivot[j] = source[j] * scale
-        # This leaves −Aᵢₚ/Aₚₚ in column p, with no lone store to stall the vector loop.
-        pivot[p] = 1 + scale
-        for i in range(n):
-            row = A[i]
-            factor = row[p]
+    U, V = np.empty((4, n)), np.empty((4, n))
+    for first in range(0, n, 4):
+        for k in range(4):
+            p, u, v = min(first + k, n - 1), U[k], V[k]
+            for j in range(p):
+                u[j] = A[p, j]
+            for j in range(p, n):
+                u[j] = A[np.uint64(j), p]
+            for earlier in range(k):
+                factor, source = V[earlier, p], U[earlier]
+                for j in range(n):
+                    u[j] -= factor * source[j]
+            scale = 1 / u[p] if first + k < n else 0.0
+            u[p] -= 1.0
             for j in range(n):
-                row[j] -= factor * pivot[j]
-        pivot[p] = scale
-        for j in range(n):
-            source[j] = pivot[j]
+                v[j] = scale * u[j]
+        for i in range(n):
+            a, b, c, d = V[0, i], V[1, i], V[2, i], V[3, i]
+            # Running on past the diagonal, to a multiple of 16, keeps the loop in whole vectors.
+            for j in range(min((i | 15) + 1, n)):
+                A[i, j] -= a * U[0, j] + b * U[1, j] + c * U[2, j] + d * U[3, j]
+    for i in range(n):
+        for j in range(i):
+            A[i, j] = A[j, i] = -A[i, j]
+        A[i, i] = 2.0 - A[i, i]
     return A
 
 
 @compiled
-def inverse(A: Array) -> Array:
-    """A⁻¹ for positive definite A, which it overwrites, by Gauss–Jordan elimination in panels.
-
-    LAPACK takes several times as long on matrices this small.
-    """
-    n = len(A)
-    if n <= 2 * _PANEL:
-        return _swept(A)
-    update = np.empty((n, n))
-    for a in range(0, n, _PANEL):
-        b = min(a + _PANEL, n)
-        pivot, columns = _swept(A[a:b, a:b].copy()), A[:, a:b].copy()
-        A[:, a:b] = 0.0
-        for p in range(a, b):
-            A[p, p] = 1.0
-        rows = np.dot(pivot, A[a:b])
-        np.dot(columns, rows, update)
-        for i in range(n):
-            for j in range(n):
-                A[i, j] = rows[i - a, j] if a <= i < b else A[i, j] - update[i, j]
-    return A
+def gaps_of(row: Array) -> Indices:
+    """`np.flatnonzero(np.isnan(row))`, in a form that compiles several times faster."""
+    gaps, count = np.empty(len(row), np.intp), 0
+    for d in range(len(row)):
+        gaps[count] = d
+        count += np.isnan(row[d])
+    return gaps[:count]
 
 
 @compiled
@@ -98,24 +98,29 @@ def _gap_covariance(precision: Array, gaps: Indices, start: int) -> Array:
 
 
 @compiled
+def _condition(
+    rows: Array, pulls: Array, precision: Array, stds: Array, scatter: Array, misfits: Array
+) -> None:
+    """The loop of `_expect`. `pulls` holds Py for each row y with zeros in its gaps."""
+    for i in range(len(rows)):
+        row, pull, gaps = rows[i], pulls[i], gaps_of(rows[i])
+        covariance = _gap_covariance(precision, gaps, np.intp(0))
+        for a in range(len(gaps)):
+            fill = 0.0
+            for b in range(len(gaps)):
+                fill -= covariance[a, b] * pull[gaps[b]]
+                scatter[gaps[a], gaps[b]] += covariance[a, b]
+            row[gaps[a]], stds[i, gaps[a]] = fill, np.sqrt(covariance[a, a])
+        misfit = 0.0
+        for d in range(len(row)):
+            misfit += row[d] * pull[d]
+        misfits[i] += misfit
+
+
 def _expect(rows: Array, precision: Array, stds: Array, scatter: Array, misfits: Array) -> None:
     """Fill centred rows by yₘ = −Pₘₘ⁻¹Pₘₒyₒ. Add Pₘₘ⁻¹ to `scatter`, and yᵀPy to `misfits`."""
-    zeroed = np.where(np.isnan(rows), 0.0, rows)
-    pulls = np.dot(zeroed, precision)
-    for i in range(len(rows)):
-        row, pull, gaps = rows[i], pulls[i], np.flatnonzero(np.isnan(rows[i]))
-        for j in range(len(row)):
-            row[j] = zeroed[i, j]
-            misfits[i] += row[j] * pull[j]
-        if len(gaps) == 0:
-            continue
-        covariance = _gap_covariance(precision, gaps, 0)
-        for a, d in enumerate(gaps):
-            for b, e in enumerate(gaps):
-                row[d] -= covariance[a, b] * pull[e]
-                scatter[d, e] += covariance[a, b]
-            stds[i, d] = np.sqrt(covariance[a, a])
-            misfits[i] += row[d] * pull[d]
+    pulls = np.where(np.isnan(rows), 0.0, rows) @ precision
+    _condition(rows, pulls, precision, stds, scatter, misfits)
 
 
 def _ladder(rows: Array, ridges: Array) -> Iterator[tuple[Array, Array, Array]]:
@@ -197,11 +202,15 @@ def gap_errors(gaussian: Gaussian, pulls: Array, gaps: Indices) -> tuple[Array, 
     """The errors Pₘₘ⁻¹(Px)ₘ of filling these `gaps` in each x, from Px; and (Px)ₘ. Gaps × rows."""
     at_gaps = np.empty((len(gaps), len(pulls)))
     for j in range(len(pulls)):
-        for g, d in enumerate(gaps):
-            at_gaps[g, j] = pulls[j, d]
-    errors, ends = np.empty(at_gaps.shape), np.searchsorted(gaps, gaussian.edges)
-    for block, start in enumerate(gaussian.edges[:-1]):
-        a, b = ends[block], ends[block + 1]
+        for g in range(len(gaps)):
+            at_gaps[g, j] = pulls[j, gaps[g]]
+    errors, a = np.empty(at_gaps.shape), 0
+    for block in range(len(gaussian.edges) - 1):
+        b = a
+        while b < len(gaps) and gaps[b] < gaussian.edges[block + 1]:
+            b += 1
         if a < b:
-            np.dot(_gap_covariance(gaussian.precision, gaps[a:b], start), at_gaps[a:b], errors[a:b])
+            covariance = _gap_covariance(gaussian.precision, gaps[a:b], gaussian.edges[block])
+            np.dot(covariance, at_gaps[a:b], errors[a:b])
+        a = b
     return errors, at_gaps

@@ -6,7 +6,7 @@ import numpy as np
 
 from lpp_gplvm.gp.arrays import Array, Indices, Mask
 from lpp_gplvm.gp.compiled import compiled, decay
-from lpp_gplvm.predict.fill_gaussian import Gaussian, gap_errors, inverse
+from lpp_gplvm.predict.fill_gaussian import Gaussian, gap_errors, gaps_of, inverse
 
 _WIDTH = 2.0  # The Matérn kernel's squared lengthscale, over the neighbours' mean squared distance.
 _NOISE = 0.003
@@ -43,105 +43,149 @@ def _forward(Q: Array, unknown: Indices, L: Array, b: Array) -> None:
 
 @compiled
 def _krige(K: Array, targets: Array, known: Mask, near: Indices, gaps: Indices) -> Array:
-    """Each gap's mean and deviation from its `targets` (gaps × neighbours); NaN if too few.
+    """Each gap's mean and deviation from its `targets`; NaN if too few neighbours have one.
 
-    K covers the neighbours and, last, the row. With Q = K⁻¹, and u the rows that lack a column,
-    those have the mean −Qᵤᵤ⁻¹Qᵤₒtₒ and the covariance s²Qᵤᵤ⁻¹, so one inverse serves all columns.
-    The amplitude is the likeliest: s² = tₒᵀKₒₒ⁻¹tₒ/|o|.
+    K covers the neighbours and, last, the row, and so do the columns of `targets`. Both are
+    overwritten. With Q = K⁻¹, the rows u that lack a column have the mean −Qᵤᵤ⁻¹Qᵤₒtₒ and the
+    covariance s²Qᵤᵤ⁻¹, so one inverse serves all columns. The likeliest s² is tₒᵀKₒₒ⁻¹tₒ/|o|.
     """
     k, Q = len(near), inverse(K)
-    t, answers = np.zeros((len(gaps), k + 1)), np.full((2, len(gaps)), np.nan)
-    for j in range(k):
-        for g, d in enumerate(gaps):
-            t[g, j] = known[near[j], d] * targets[g, j]
-    pulls = np.dot(t, Q)
-    unknown, L, b = np.empty(k + 1, np.intp), np.empty((k + 1, k + 1)), np.empty(k + 1)
-    for g, d in enumerate(gaps):
+    for g in range(len(gaps)):
+        for j in range(k):
+            targets[g, j] *= known[near[j], gaps[g]]
+        targets[g, k] = 0.0
+    pulls, answers = np.empty(targets.shape), np.empty((2, len(gaps)))
+    np.dot(targets, Q, pulls)
+    unknown, L = np.empty(k + 1, np.intp), np.empty((k + 2, k + 1))
+    b = L[k + 1]
+    for g in range(len(gaps)):
         n, fit = 0, 0.0
         for j in range(k):
             unknown[n], b[n] = j, pulls[g, j]
-            n += 1 - known[near[j], d]
-            fit += t[g, j] * pulls[g, j]
+            n += 1 - known[near[j], gaps[g]]
+            fit += targets[g, j] * pulls[g, j]
+        answers[0, g] = answers[1, g] = np.nan
         if k - n >= _FEWEST:
             unknown[n], b[n] = k, pulls[g, k]
             _forward(Q, unknown[: n + 1], L, b)
             for j in range(n + 1):
-                fit -= b[j] ** 2
+                fit -= b[j] * b[j]
             answers[0, g] = -b[n] * L[n, n]
             answers[1, g] = np.sqrt(max(fit, 0.0) / (k - n)) * L[n, n]
     return answers
 
 
 @compiled
-def smooth_fills(Y: Array, near: Indices, table: Table, answers: Array) -> None:
-    """Overwrite the means and deviations in `answers` with those of GPs of the values.
-
-    The kernel is 1 + Matérn 3/2, as wide as the neighbourhood. A neighbour's guessed entries add
-    their variance to its distance from every other row.
-    """
-    k, D = near.shape[1], Y.shape[1]
-    offsets, doubts = np.zeros((k + 1, D)), np.zeros(k + 1)
-    for i, row in enumerate(Y):
-        gaps = np.flatnonzero(np.isnan(row))
-        targets = np.empty((len(gaps), k))
-        for j, other in enumerate(near[i]):
-            values, doubt, total = table.rows[other], table.doubts[other], 0.0
-            for d in range(D):
-                offsets[j, d] = 0.0 if np.isnan(row[d]) else values[d] - row[d]
-                total += 0.0 if np.isnan(row[d]) else doubt[d]
-            doubts[j] = _DOUBT * total
-            for g, gap in enumerate(gaps):
-                targets[g, j] = values[gap]
-        K = np.dot(offsets, offsets.T)
-        norms = np.diag(K) + doubts
-        rate = 3 / (_WIDTH * norms.mean() + 1e-6)
-        for a in range(k + 1):
-            for b in range(k + 1):
-                r = np.sqrt(max(norms[a] + norms[b] - 2 * K[a, b], 0.0) * rate)
-                K[a, b] = 1 + (1 + r) * decay(r)
-            K[a, a] = 2 + _NOISE
-        found = _krige(K, targets, table.known, near[i], gaps)
-        for g, gap in enumerate(gaps):
-            if not np.isnan(found[0, g]):
-                answers[0, i, gap], answers[1, i, gap] = found[0, g], found[1, g]
+def _matern_kernel(K: Array, doubts: Array, norms: Array) -> None:
+    """Turn inner products into 1 + Matérn 3/2, with a lengthscale as wide as the neighbourhood."""
+    total = 0.0
+    for a in range(len(K)):
+        norms[a] = K[a, a] + doubts[a]
+        total += norms[a]
+    rate = 3 / (_WIDTH * total / len(K) + 1e-6)
+    for a in range(len(K)):
+        for b in range(min((a | 7) + 1, len(K))):  # `inverse` reads only the lower triangle.
+            r = np.sqrt(max(norms[a] + norms[b] - 2 * K[a, b], 0.0) * rate)
+            K[a, b] = 1 + (1 + r) * decay(r)
+        K[a, a] = 2 + _NOISE
 
 
 @compiled
-def linear_fills(
+def _smooth_fills(Y: Array, near: Indices, table: Table, offsets: Array, answers: Array) -> None:
+    k, D = near.shape[1], Y.shape[1]
+    K, scratch = np.empty((k + 1, k + 1)), np.empty((2, k + 1))
+    doubts = scratch[0]
+    doubts[k] = 0.0
+    for i in range(len(Y)):
+        row, gaps = Y[i], gaps_of(Y[i])
+        targets = np.empty((len(gaps), k + 1))
+        for j in range(k):
+            values, doubt, total = table.rows[near[i, j]], table.doubts[near[i, j]], 0.0
+            for d in range(D):
+                offset, variance = values[d] - row[d], doubt[d]
+                offsets[j, d] = 0.0 if np.isnan(offset) else offset
+                total += 0.0 if np.isnan(offset) else variance
+            doubts[j] = _DOUBT * total
+            for g in range(len(gaps)):
+                targets[g, j] = values[gaps[g]]
+        np.dot(offsets, offsets.T, K)
+        _matern_kernel(K, doubts, scratch[1])
+        found = _krige(K, targets, table.known, near[i], gaps)
+        for g in range(len(gaps)):
+            if not np.isnan(found[0, g]):
+                answers[0, i, gaps[g]], answers[1, i, gaps[g]] = found[0, g], found[1, g]
+
+
+def smooth_fills(Y: Array, near: Indices, table: Table, start: Array) -> Array:
+    """The means and deviations of Matérn GPs of the values; `start` where neighbours lack a column.
+
+    A neighbour's guessed entries add their variance to its distance from every other row.
+    """
+    offsets, answers = np.zeros((near.shape[1] + 1, Y.shape[1])), start.copy()
+    _smooth_fills(Y, np.ascontiguousarray(near), table, offsets, answers)
+    return answers
+
+
+@compiled
+def _linear_kernel(K: Array, errors: Array, at_gaps: Array, noises: Array, sums: Array) -> None:
+    """Turn xᵀPx′ into a constant plus xₒᵀCₒₒ⁻¹x′ₒ about the neighbours' centre, plus noise."""
+    k, through_gaps, trace, middle = len(K) - 1, np.empty(K.shape), 0.0, 0.0
+    np.dot(errors.T, at_gaps, through_gaps)
+    for a in range(k + 1):
+        total = 0.0
+        for b in range(k + 1):
+            K[a, b] -= through_gaps[a, b]
+            total += K[a, b]
+        sums[a], trace, middle = total / k, trace + K[a, a], middle + total / (k * k)
+    scale = _SLOPE * (k + 1) / (trace + 1e-3)
+    for a in range(k + 1):
+        own = middle - sums[a]
+        for b in range(k + 1):
+            K[a, b] = _OFFSET + scale * (K[a, b] - sums[b] + own)
+        K[a, a] += noises[a]
+
+
+@compiled
+def _linear_fills(
     Y: Array,
-    pulled: Array,
+    own_pulls: Array,
     near: Indices,
     table: Table,
     gaussian: Gaussian,
     pulls: Array,
+    noises: Array,
+    scratch: Array,
     answers: Array,
 ) -> None:
-    """Correct the Gaussian's `answers` by GPs of its errors on each row's neighbours.
-
-    The kernel is a constant plus xₒᵀCₒₒ⁻¹x′ₒ about the neighbours' centre, and the noise grows with
-    a neighbour's rank. `pulled` and `pulls` hold Px for the Gaussian's fills and the table's rows.
-    """
     k, D = near.shape[1], Y.shape[1]
-    offsets, drawn = np.zeros((k + 1, D)), np.zeros((k + 1, D))
-    noises = np.arange(1, k + 2) / k
-    noises[k] = 1 / np.mean(1 / noises)  # The row's own is the one that the amplitude is fitted to.
+    offsets, pull_offsets = scratch[0], scratch[1]
+    K, sums = np.empty((k + 1, k + 1)), np.empty(k + 1)
     for i in range(len(Y)):
-        gaps = np.flatnonzero(np.isnan(Y[i]))
-        filled, own_pull = answers[0, i], pulled[i]
-        for j, other in enumerate(near[i]):
-            row, pull = table.rows[other], pulls[other]
+        gaps, filled, own_pull = gaps_of(Y[i]), answers[0, i], own_pulls[i]
+        for j in range(k):
+            row, pull = table.rows[near[i, j]], pulls[near[i, j]]
             for d in range(D):
-                offsets[j, d], drawn[j, d] = row[d] - filled[d], pull[d] - own_pull[d]
-        errors, at_gaps = gap_errors(gaussian, drawn, gaps)
-        K = np.dot(offsets, drawn.T) - np.dot(errors.T, at_gaps)
-        scale = _SLOPE * (k + 1) / (np.trace(K) + 1e-3)
-        centre = K.sum(axis=1) / k
-        middle = centre.sum() / k
-        for a in range(k + 1):
-            for b in range(k + 1):
-                K[a, b] = _OFFSET + scale * (K[a, b] - centre[a] - centre[b] + middle)
-            K[a, a] += noises[a]
+                offsets[j, d], pull_offsets[j, d] = row[d] - filled[d], pull[d] - own_pull[d]
+        errors, at_gaps = gap_errors(gaussian, pull_offsets, gaps)
+        np.dot(offsets, pull_offsets.T, K)
+        _linear_kernel(K, errors, at_gaps, noises, sums)
         found = _krige(K, errors, table.known, near[i], gaps)
-        for g, gap in enumerate(gaps):
+        for g in range(len(gaps)):
             if not np.isnan(found[0, g]):
-                answers[0, i, gap], answers[1, i, gap] = filled[gap] + found[0, g], found[1, g]
+                filled[gaps[g]] += found[0, g]
+                answers[1, i, gaps[g]] = found[1, g]
+
+
+def linear_fills(
+    Y: Array, near: Indices, table: Table, gaussian: Gaussian, pulls: Array, start: Array
+) -> Array:
+    """The Gaussian's answers `start`, corrected by linear GPs of its errors on the neighbours.
+
+    `pulls` holds Px for each of the table's rows x. The noise grows with a neighbour's rank.
+    """
+    k, answers = near.shape[1], start.copy()
+    noises = np.arange(1, k + 2) / max(k, 1)
+    noises[k] = 1 / np.mean(1 / noises)  # The row's own is the one that the amplitude is fitted to.
+    own_pulls, scratch = gaussian.pulls(start[0]), np.zeros((2, k + 1, Y.shape[1]))
+    _linear_fills(Y, own_pulls, near, table, gaussian, pulls, noises, scratch, answers)
+    return answers

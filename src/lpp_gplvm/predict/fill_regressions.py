@@ -7,6 +7,7 @@ import numpy as np
 
 from lpp_gplvm.gp.arrays import Array, Indices, Mask, blocks
 from lpp_gplvm.gp.threads import in_parallel
+from lpp_gplvm.locality.neighbors import groups
 from lpp_gplvm.predict.fill_blend import Answers
 from lpp_gplvm.predict.fill_columns import ColumnRegressions
 from lpp_gplvm.predict.fill_gaussian import Gaussian, best_ridges, gap_errors
@@ -24,9 +25,9 @@ _COLUMNS_UP_TO = 1000
 _RARE = 0.1
 
 
-def chunks(rows: Array) -> list[slice]:
-    """Slices of rows that are worth a thread, and small in memory."""
-    return blocks(len(rows), min(max(len(rows) // 8, 256), 500_000 // rows.shape[1] + 1))
+def chunks(rows: Array, parts: int = 8) -> list[slice]:
+    """Up to `parts` slices of the rows that are each worth a thread, or more if memory asks."""
+    return blocks(len(rows), min(max(-(-len(rows) // parts), 256), 500_000 // rows.shape[1] + 1))
 
 
 class Gaussians(NamedTuple):
@@ -101,28 +102,25 @@ class Regressions:
     ) -> tuple[Array, Array]:
         """The two GPs' means and deviations. Where neighbours lack a column, `start` stands."""
         gaussian, near = gaussians.of_values, self._search.nearest(Y, own, _LINEAR_NEIGHBORS)
-        linear, smooth, pulled = start.copy(), start.copy(), gaussian.pulls(start[0])
-        linear_fills(Y, pulled, near, self._table, gaussian, gaussians.pulls, linear)
-        smooth_fills(Y, near[:, :_SMOOTH_NEIGHBORS].copy(), self._table, smooth)
-        return linear, smooth
+        linear = linear_fills(Y, near, self._table, gaussian, gaussians.pulls, start)
+        return linear, smooth_fills(Y, near[:, :_SMOOTH_NEIGHBORS], self._table, start)
 
-    def answer(self, Y: Array, own: Indices, gaussians: Gaussians) -> Answers:
-        """Every regression's answer for the gaps of rows that each have some."""
-        gaps = np.isnan(Y)
+    def answer(self, Y: Array, own: Indices, gaussians: Gaussians, wanted: Mask) -> Answers:
+        """Every regression's answer for the `wanted` gaps, in rows that each have some gap."""
         overall, surprise = gaussians.of_values.given(Y)
-        ranked = self._scores.moments(gaussians.of_scores.given(self._scores.of(Y))[0])
+        ranked = self._scores.moments(gaussians.of_scores.given(self._scores.of(Y))[0], wanted)
         linear, smooth = self._local(Y, own, gaussians, overall)
-        pattern_stds = overall[1][gaps]
-        overall[1] *= surprise[:, None]
-        answers = [overall, ranked, linear, smooth]
-        if self._columns:
-            guesses, found = (linear + smooth) / 2, np.zeros((2, 2, *Y.shape))
-            for d in np.flatnonzero(gaps.any(axis=0)):
-                asked = np.flatnonzero(gaps[:, d])
-                found[..., asked, d] = self._columns[d].predict(guesses, asked, gaussians.without)
-            answers.extend(found)
-        means, stds = np.stack([answer[:, gaps] for answer in answers], axis=-1)
-        return Answers(np.nonzero(gaps)[1], means, stds, pattern_stds)
+        cells = np.nonzero(wanted)
+        found = np.empty((6 if self._columns else 4, 2, len(cells[0])))
+        found[0], found[1] = overall[:, wanted], ranked
+        found[2], found[3] = linear[:, wanted], smooth[:, wanted]
+        pattern_stds = found[0, 1].copy()
+        found[0, 1] *= surprise[cells[0]]
+        guesses = (linear + smooth) / 2
+        for column, asked in zip(self._columns, groups(cells[1], Y.shape[1]), strict=False):
+            if len(asked):
+                found[4:, :, asked] = column.predict(guesses, cells[0][asked], gaussians.without)
+        return Answers(cells[1], found[:, 0].T, found[:, 1].T, pattern_stds)
 
     def departures(self, Y: Array, own: Indices, n: int) -> Array:
         """For each row, n joint errors of its gaps, at mean 0 and variance 1: rows × n × columns.

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from lpp_gplvm.gp.arrays import Array, Mask
+from lpp_gplvm.gp.arrays import Array, Indices, Mask
 from lpp_gplvm.gp.compiled import compiled
 
 _TAIL = 0.02
@@ -66,7 +66,10 @@ class Standard:
 
 @compiled
 def _interpolate(x: float, xs: Array, ys: Array) -> float:
-    above = int(np.searchsorted(xs, x))
+    """`np.interp` for a few ascending `xs`, which numba would take a second to compile."""
+    above = 0
+    for j in range(len(xs)):
+        above += xs[j] < x
     if above == 0 or above == len(xs):
         return float(ys[min(above, len(xs) - 1)])
     share = (x - xs[above - 1]) / (xs[above] - xs[above - 1])
@@ -82,16 +85,15 @@ def _score(rows: Array, values: Array, scores: Array) -> None:
 
 
 @compiled
-def _moments(means: Array, stds: Array, values: Array, scores: Array) -> None:
-    for i in range(len(means)):
-        for d in range(means.shape[1]):
-            if stds[i, d] > 0:
-                first = second = 0.0
-                for q in range(len(_NODES)):
-                    value = _interpolate(means[i, d] + stds[i, d] * _NODES[q], scores[d], values[d])
-                    first += _WEIGHTS[q] / np.sqrt(2 * np.pi) * value
-                    second += _WEIGHTS[q] / np.sqrt(2 * np.pi) * value**2
-                means[i, d], stds[i, d] = first, np.sqrt(max(second - first**2, 0.0))
+def _moments(normals: Array, columns: Indices, values: Array, scores: Array) -> None:
+    """Turn each score's mean and deviation into its value's, by Gauss–Hermite quadrature."""
+    for i in range(len(columns)):
+        d, first, second = columns[i], 0.0, 0.0
+        for q in range(len(_NODES)):
+            value = _interpolate(normals[0, i] + normals[1, i] * _NODES[q], scores[d], values[d])
+            first += _WEIGHTS[q] / np.sqrt(2 * np.pi) * value
+            second += _WEIGHTS[q] / np.sqrt(2 * np.pi) * value * value
+        normals[0, i], normals[1, i] = first, np.sqrt(max(second - first * first, 0.0))
 
 
 class Scores:
@@ -99,7 +101,8 @@ class Scores:
 
     def __init__(self, rows: Array) -> None:
         ordered = np.sort(rows, axis=0)
-        self._values = np.ascontiguousarray(_quantiles(ordered, _LEVELS).T)
+        # In a column of very few values, the quantiles on either side of the median can cross.
+        self._values = np.ascontiguousarray(np.sort(_quantiles(ordered, _LEVELS), axis=0).T)
         self._scores = np.empty(self._values.shape)
         for d, (column, knots) in enumerate(zip(ordered.T, self._values, strict=True)):
             ranks = np.searchsorted(column, knots) + np.searchsorted(column, knots, side="right")
@@ -111,8 +114,8 @@ class Scores:
         _score(scored := rows.copy(), self._values, self._scores)
         return scored
 
-    def moments(self, normals: Array) -> Array:
-        """The values' means and deviations from those of their scores, at the gaps."""
-        means, stds = found = normals.copy()
-        _moments(means, stds, self._values, self._scores)
+    def moments(self, normals: Array, wanted: Mask) -> Array:
+        """The `wanted` values' means and deviations, from those of their scores."""
+        found, columns = normals[:, wanted].copy(order="C"), np.nonzero(wanted)[1].copy()
+        _moments(found, columns, self._values, self._scores)
         return found

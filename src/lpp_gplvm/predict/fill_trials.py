@@ -9,9 +9,10 @@ from lpp_gplvm.predict.fill_regressions import FOLDS, Regressions, chunks
 
 # Each pass over a row tests an equal share of its entries, and hides this share of the others.
 _PASSES = (0.0, 0.0, 0.0, 0.0, 0.3, 0.75)
-_ROWS = 1500
-_FEWEST_ROWS = 40
-_ENTRIES = 100_000
+# Half of the rows are tried, within these bounds. More did not improve the fills or their bars.
+_ENOUGH_ROWS, _MOST_ROWS = 600, 1500
+# A wide table tries only as many rows as hold this many entries, down to the fewest.
+_MOST_ENTRIES, _FEWEST_ROWS = 100_000, 40
 _LINK_ROWS = 5000
 _LINK_PRIOR = 10
 _LINKED = 0.4
@@ -51,22 +52,22 @@ def _answers(
     model: Regressions, fold: int, members: Indices, tested: Mask, hidden: Mask
 ) -> Answers:
     gaussians, Y = model.without(fold), np.where(hidden, np.nan, model.Y[members])
-
-    def answer(chunk: slice) -> Answers:
-        answers = model.answer(Y[chunk], model.names[members[chunk]], gaussians)
-        kept = tested[chunk][np.isnan(Y[chunk])]
-        return Answers._make(part[kept] for part in answers)
-
-    return Answers.joined([answer(chunk) for chunk in chunks(Y)])
+    return Answers.joined(
+        [
+            model.answer(Y[chunk], model.names[members[chunk]], gaussians, tested[chunk])
+            for chunk in chunks(Y, parts=1)
+        ]
+    )
 
 
 def trials(model: Regressions) -> tuple[Answers, Array]:
     """The answers for hidden entries, by regressions that never saw their rows, and the truth."""
     N, D = model.Y.shape
-    count = int(np.clip(_ENTRIES // D, _FEWEST_ROWS, _ROWS))
+    affordable = int(np.clip(_MOST_ENTRIES // D, _FEWEST_ROWS, _MOST_ROWS))
     # Each fold needs Gaussians of its own, so wide tables use few.
-    used = np.ceil(FOLDS * count / min(N, _ROWS))
-    rows = model.preferred[model.folds[model.preferred] < used][:count]
+    n_folds = np.ceil(FOLDS * affordable / min(N, _MOST_ROWS))
+    count = min(affordable, max(N // 2, _ENOUGH_ROWS))
+    rows = model.preferred[model.folds[model.preferred] < n_folds][:count]
     tested, hidden = _hidden(
         ~np.isnan(model.Y[rows]) & ~model.strays[rows], np.isnan(model.Y[:_LINK_ROWS])
     )

@@ -181,5 +181,6 @@ class Filler:
 def _blended(model: _Model, rows: Array, names: Indices) -> Array:
     """The means and deviations of the gaps in standard rows, and 0 elsewhere."""
     found, regressions = np.zeros((2, *rows.shape)), model.regressions
-    found[:, np.isnan(rows)] = model.blend(regressions.answer(rows, names, regressions.overall))
+    gaps = np.isnan(rows)
+    found[:, gaps] = model.blend(regressions.answer(rows, names, regressions.overall, gaps))
     return found

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import cdist
-from sklearn.metrics import euclidean_distances
 
 from lpp_gplvm.gp.arrays import Array, row_dots
+from lpp_gplvm.gp.linear import squared_distances
 from lpp_gplvm.gp.solvers.base import Posterior
 
 _WAYPOINTS = 600
@@ -48,7 +48,7 @@ class Ruler:
         mean, variance = self.posterior.predict(X)
         h = cdist(X * self.rates, X * self.rates, "sqeuclidean")
         unseen = self._unseen(np.add.outer(variance, variance), h)
-        return np.asarray(np.sqrt(euclidean_distances(mean, squared=True) + np.abs(unseen)))
+        return np.asarray(np.sqrt(squared_distances(mean, mean) + np.abs(unseen)))
 
     def energy(self, path: Array) -> tuple[float, Array]:
         """The sum of the steps' squared lengths, and its gradient."""

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy.signal import find_peaks
 
 from lpp_gplvm.fit.regression.space import Space, deviations, gaps, mean_square, spreads
 from lpp_gplvm.gp.arrays import Array
@@ -50,7 +49,7 @@ def strongest_periods(x: Array, Y: Array) -> Array:
     bins = np.rint(position * 4 * samples).astype(int)
     spectra = (np.fft.rfft(np.bincount(bins, column), 16 * samples) for column in residuals.T)
     power = np.sum([np.abs(spectrum[: 2 * samples + 2]) ** 2 for spectrum in spectra], axis=0)
-    peaks = find_peaks(power)[0]
+    peaks = 1 + np.flatnonzero((power[1:-1] > power[:-2]) & (power[1:-1] >= power[2:]))
     highest = peaks[np.argsort(-power[peaks])[:_N_PERIODS]]
     return np.resize(4 * span / highest if len(highest) else span, _N_PERIODS)
 
