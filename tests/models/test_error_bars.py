@@ -97,3 +97,12 @@ def test_fills_stay_within_bounds_and_masks_count_as_gaps():
     assert filled.min() >= 0
     assert np.std((filled - Y)[gaps]) < 0.9 * Y.std()
     np.testing.assert_array_equal(filled, model.impute(masked.filled(np.nan)))
+
+
+def test_a_mixed_batch_gets_the_places_and_error_bars_of_its_rows_alone(sheet):
+    model = LPPGPLVM(max_iter=10, random_state=0).fit(sheet[0][:60])
+    rows = np.vstack([sheet[1][:2], sheet[0][:2], sheet[1][2:3]])
+    places, std = model.transform(rows, return_std=True)
+    np.testing.assert_array_equal(places, model.transform(rows))
+    alone = [model.transform([row], return_std=True)[1][0] for row in rows]
+    np.testing.assert_allclose(std, alone, rtol=1e-5)

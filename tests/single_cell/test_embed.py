@@ -1,3 +1,5 @@
+import doctest
+
 import anndata
 import matplotlib
 import numpy as np
@@ -6,6 +8,7 @@ import scanpy as sc
 from sklearn.neighbors import NearestNeighbors
 
 from lpp_gplvm import LPPGPLVM, embed
+from lpp_gplvm.models import single_cell
 
 matplotlib.use("agg")
 QUICK = {"max_iter": 10}
@@ -81,3 +84,8 @@ def test_a_wrong_name_is_explained_and_nothing_is_written(cells, options, said):
     with pytest.raises(ValueError, match=said):
         embed(cells, **options)
     assert not cells.obsm and not cells.uns
+
+
+def test_the_docstrings_example():
+    failed, attempted = doctest.testmod(single_cell, globs={})
+    assert attempted and not failed

@@ -16,12 +16,24 @@ class SaveMixin:
     def save(self, path: str | os.PathLike[str], metadata: dict[str, Any] | None = None) -> None:
         """Write the fitted model to one file, which `lpp_gplvm.load` opens.
 
+        The file of a GP-LVM or of a regression contains the training rows.
+
         Parameters
         ----------
         path : str or path-like
             The file to write, whole or not at all.
         metadata : dict, default=None
-            JSON values, which come back as `load(path).metadata_`.
+            JSON values, which come back as `load(path).metadata_`. None keeps what a loaded model
+            has.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_iris
+        >>> from lpp_gplvm import LPPGPLVM, load
+        >>> Y = load_iris().data
+        >>> LPPGPLVM().fit(Y).save("iris.model", metadata={"unit": "cm"})
+        >>> load("iris.model").metadata_
+        {'unit': 'cm'}
         """
         check_is_fitted(self)
         save(self, path, getattr(self, "metadata_", {}) if metadata is None else metadata)
@@ -48,10 +60,11 @@ class Reducer(SaveMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         return places
 
     def _names(self) -> Any:
+        """The names of the training columns, or None."""
         return getattr(self, "feature_names_in_", None)
 
     def _labelled_like(self, given: Any, rows: Array, columns: Any = None) -> Any:
-        """Rows in the data's columns, as a pandas DataFrame with `given`'s index if it is one."""
+        """The rows as they are or, if `given` is a DataFrame, as a DataFrame with its index."""
         if not hasattr(given, "iloc"):
             return rows
         return type(given)(

@@ -17,54 +17,91 @@ from lpp_gplvm.locality.priors import RatioPrior
 from lpp_gplvm.models.ingestion import Settings
 from lpp_gplvm.models.latent import IncompleteDataModel, LatentModel
 
-_LONGEST_LENGTHSCALE = 1e12  # A kernel takes no infinite one.
+# A dimension that is off gets this lengthscale, since a kernel takes no infinite one.
+_LONGEST_LENGTHSCALE = 1e12
 
 
 class BayesianGPLVM(IncompleteDataModel):
     """A GP-LVM with a Gaussian posterior for each point, which picks its own dimension.
 
-    It maximises a lower bound on log p(Y), with the map integrated out under the prior N(0, I).
-    The RBF kernel has one lengthscale a dimension. A step costs N · n_inducing².
+    It maximises a lower bound on log p(Y), in which the map is integrated out under the prior
+    N(0, I) (Titsias and Lawrence, 2010). The RBF kernel has a lengthscale for each dimension, and
+    switches off those that the data do not need. A step costs n_samples · n_inducing². NaN in the
+    data means a missing value.
 
     Parameters
     ----------
     n_components : int, default=2
         The most dimensions that the map may use.
     n_inducing : int, default=50
-        The number of inducing points. More can follow a more curved surface.
+        The number of inducing points. More of them can follow a more curved surface.
     prior : {"normal", "locality"}, default="normal"
         "locality" adds LPP's objective on the posterior means, which keeps neighbours together.
     prior_weight : float, default=1.0
-        A multiple of the locality prior's default weight.
+        A multiple of the locality prior's usual weight.
     n_neighbors : int, default=7
-        Neighbours per row in the locality prior's graph.
+        The number of each row's neighbours in the locality prior's graph.
     column_scales : array-like of shape (n_features,), default=None
-        What to divide each column by, if their units differ. Answers keep the units.
-    init : "auto", a start that `GPLVM` names, or array-like, default="auto"
-        "auto" tries several starts on up to 1000 rows, and keeps the one with the best bound.
+        What to divide each column by, if their units differ. Answers are in the data's own units.
+    init : {"auto", "pca", "lpp", "graph", "layout", "random"} or array-like, default="auto"
+        The map to start from. An array of shape (n_samples, n_components) should have a spread of
+        about 1. "auto" tries several starts on up to 1000 rows, and keeps the one with the best
+        bound. `GPLVM` describes the named starts.
     max_iter : int, default=1500
-        The most optimiser steps, those of the trials included.
+        The most steps that the optimiser may take, including those of the trial starts.
     solver : {"auto", "exact", "lattice", "inducing"}, default="auto"
-        The solver that decodes and places. It plays no part in the bound.
+        The solver that decodes and places; it plays no part in the bound. "auto" takes the one with
+        the lowest predicted cost.
     random_state : int, RandomState or None, default=None
-        Seeds the start, and draws the rows for the trials.
+        Seeds the start, and the choice of rows for the trial starts.
     verbose : bool or "auto", default="auto"
-        "auto" reports on long fits only.
+        Whether to show progress. "auto" does so once a fit has taken a few seconds.
 
     Attributes
     ----------
     embedding_ : ndarray of shape (n_samples, n_components)
-        The posterior means, with the most relevant dimension first; 0 in a dimension that is off.
+        The posterior means, with the most relevant dimension first. A dimension that is off has 0.
     embedding_std_ : ndarray of shape (n_samples, n_components)
-        The posterior standard deviations; 1, as in the prior, in a dimension that is off.
+        The posterior standard deviations. A dimension that is off has the prior's, which is 1.
     relevance_ : ndarray of shape (n_components,)
-        1/lengthscale² for each dimension, in falling order; 0 for one that is off.
+        1/lengthscale² for each dimension, in falling order. A dimension that is off has 0.
     lower_bound_ : float
-        The bound on log p(Y), for the distinct rows centred and at unit variance. The locality
-        prior's cost is in `objective_` only. The other attributes are those of `GPLVM`.
+        The bound on log p(Y), for the distinct rows, centred and at unit variance. It leaves out
+        the locality prior's cost.
+    kernel_ : Kernel
+        The decoder's kernel, for data that is centred and has unit variance.
+    noise_ : float
+        The decoder's noise variance, on that scale.
+    log_likelihood_ : float
+        log p(Y | map) under the decoder, for the distinct rows on that scale. With the inducing
+        solver, or with gaps, it is a lower bound.
+    solver_ : str
+        The solver that gave `log_likelihood_`.
+    metric_ : str
+        Always "euclidean". Only `LPPGPLVM` has a choice.
+    objective_ : float
+        The value at which the optimiser stopped, with the priors' costs.
+    n_iter_ : int
+        The number of steps taken.
+    converged_ : bool
+        False if the steps ran out first, which also gives a `ConvergenceWarning`.
+    history_ : dict of ndarray
+        "seconds", "stage", "objective" and "neg_log_likelihood" after each step. The last two
+        change their meaning from stage to stage, and the last is NaN in a stage without the
+        likelihood.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The columns' names, if `fit` was given a DataFrame whose names are all strings.
+    preparation_, scaling_, support_, timeline_ : object
+        What the fit learned about the rows. These are internal, and may change between releases.
+    atlas_, digests_, graph_agreement_ : object
+        What the model places and decodes from. These are internal too.
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from lpp_gplvm import BayesianGPLVM
     >>> t = np.linspace(0, 9, 100)
     >>> helix = np.column_stack([np.cos(t), np.sin(t), t / 3])
     >>> helix += np.random.default_rng(0).normal(0, 0.02, helix.shape)
@@ -82,7 +119,7 @@ class BayesianGPLVM(IncompleteDataModel):
         "init": [StrOptions({"auto", *START_NAMES}), "array-like"],
         "max_iter": [Interval(Integral, 0, None, closed="left")],
     }
-    kernel = None  # The closed forms are those of the RBF kernel.
+    kernel = None  # It is no parameter, since the bound is worked out for the RBF kernel only.
 
     def __init__(
         self,
@@ -104,11 +141,11 @@ class BayesianGPLVM(IncompleteDataModel):
         self.column_scales, self.init, self.max_iter = column_scales, init, max_iter
         self.solver, self.random_state, self.verbose = solver, random_state, verbose
 
-    def _searches(self) -> bool:
+    def _tries_starts(self) -> bool:
         return isinstance(self.init, str) and self.init == "auto"
 
     def _settings(self) -> Settings:
-        init = "layout" if self._searches() else self.init
+        init = "layout" if self._tries_starts() else self.init
         return Settings(init, n_neighbors=self.n_neighbors, column_scales=self.column_scales)
 
     def _descend(self, training: Training, start: Process, fitter: Fitter, steps: int) -> Process:
@@ -119,10 +156,11 @@ class BayesianGPLVM(IncompleteDataModel):
         if self.prior == "locality":
             weight = self.prior_weight * PAPER_WEIGHT * start.D
             priors.append(RatioPrior(training.heat_graph, weight))
-        belief = fit_bayesian(training, start, fitter, steps, M, self._searches(), priors)
+        belief = fit_bayesian(training, start, fitter, steps, M, self._tries_starts(), priors)
         misfit, order = belief.misfit(), np.argsort(-belief.relevance, kind="stable")
 
         def in_all_dimensions(values: Array, off: float) -> Array:
+            """The values in order of relevance, then `off` for each dimension that was dropped."""
             whole = np.full((*values.shape[:-1], q), off)
             whole[..., : len(order)] = values[..., order]
             return whole

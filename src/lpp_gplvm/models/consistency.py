@@ -1,12 +1,16 @@
-"""Checking that the arrays of an opened model fit together. Compiled loops trust their shapes."""
+"""Checking that an opened model's arrays fit together, since compiled loops check no shapes."""
 
 from functools import reduce
 from typing import Any
 
 import numpy as np
 
-# A letter stands for one size throughout a model: C columns given, D that it works in, q
-# dimensions, n rows, N distinct rows.
+# Each array's shape, with a letter for each axis. A letter is one size throughout a model:
+#   C  columns given            D  columns that the model works in   q  dimensions of the map
+#   n  training rows            N  distinct training rows            y  outputs of a regression
+#   v  coordinates of a metric  a  denoising axes                    c  cells of the index
+#   e  centres of an encoder    p  columns of a covariates' design   k  clusters of its effects
+#   t  terms of those effects
 _SHAPES = {
     **{"feature_names_in_": "C", "mean_": "C", "components_": "qC", "eigenvalues_": "q"},
     **{f"scaling_.{name}": "D" for name in ("mean", "units", "constant")},
@@ -27,6 +31,7 @@ _SHAPES = {
 
 
 def _part(model: Any, path: str) -> Any:
+    """The attribute at this dotted path, or None if the model has none."""
     return reduce(lambda owner, name: getattr(owner, name, None), path.split("."), model)
 
 

@@ -12,13 +12,14 @@ def are_counts(Y: Any) -> bool:
 
 
 def median_total(Y: Any) -> float:
-    """The median of the rows' totals that are above 0, or else 1."""
+    """The median total of the rows that are not all zeros, or 1 if there is no such row."""
     totals = Y.sum(axis=1)
     return float(np.median(totals[totals > 0])) if totals.any() else 1.0
 
 
 def in_log_units(Y: Any, total: float) -> Any:
     """log(1 + total·y/Σy) for each row y."""
+    # The limits keep the factor finite for a row of zeros.
     factors = np.minimum(total / np.maximum(Y.sum(axis=1), 1e-300), 1e300)
     if sparse.issparse(Y):
         return sparse.csr_array(sparse.diags_array(factors) @ Y).log1p()

@@ -1,4 +1,4 @@
-"""Known effects on the rows, such as a batch, as the GP's mean."""
+"""Known effects on the rows, such as a batch, which are taken out before the map is fitted."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +14,8 @@ Categories = tuple[tuple[str, ...] | None, ...]
 
 
 def _table(covariates: Any, n_rows: int | None, width: int = 1) -> pd.DataFrame:
-    """One column for each covariate. A single row, or a single value, stands for all rows."""
+    """The covariates with a column for each. A single row, or value, stands for all rows."""
+    # A table of another library, such as Polars, has columns but no `iloc`.
     if hasattr(covariates, "columns") and not hasattr(covariates, "iloc"):
         covariates = {name: covariates[name].to_numpy() for name in covariates.columns}
     values = covariates.values() if isinstance(covariates, dict) else [covariates]
@@ -29,11 +30,12 @@ def _table(covariates: Any, n_rows: int | None, width: int = 1) -> pd.DataFrame:
 
 
 def _text(column: pd.Series) -> pd.Series:
-    """Categories are compared as text, in which 1.0 is 1."""
+    """The categories as text, with 1.0 written as 1 so that the two are the same category."""
     return column.map(str).astype(str).str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
 
 
 def _design(table: pd.DataFrame, names: tuple[str, ...], categories: Categories) -> Array:
+    """The design matrix. Columns are matched by name or, failing that, by position."""
     if set(names) <= set(table.columns):
         table = table[list(names)]
     elif table.shape[1] != len(names) or (len(names) > 1 and table.columns[0] != "0"):
@@ -55,10 +57,12 @@ def _design(table: pd.DataFrame, names: tuple[str, ...], categories: Categories)
 
 @dataclass(frozen=True, eq=False)
 class Effects:
-    """The shifts of rows in these `units`, from their standardised design.
+    """How covariates shift the rows.
 
-    The design has a column for each covariate that is a number, then one for each category of the
-    others. `categories` is None for a number.
+    The design matrix has a column for each covariate that is a number, and then one for each
+    category of the others. `categories` lists each covariate's, or has None for a number. `centre`
+    and `spread` standardise the design, and `model` predicts from it the shifts of the rows divided
+    by `units`.
     """
 
     names: tuple[str, ...]
@@ -70,7 +74,7 @@ class Effects:
 
     @classmethod
     def of(cls, Y: Array, covariates: Any, units: Array) -> "Effects":
-        """Learn the effects on complete rows, whose columns are comparable in these units."""
+        """Learn the effects from rows without gaps, whose columns are comparable in these units."""
         if len(table := _table(covariates, None)) != len(Y):
             raise ValueError(f"covariates has {len(table)} rows, but the data has {len(Y)}.")
         categories = tuple(
@@ -92,7 +96,7 @@ class Effects:
         return cls(names, categories, centre, spread, units, model)
 
     def shifts(self, Y: Array, covariates: Any, are_shifted: bool) -> Array:
-        """What the covariates have added to these rows or, unless `are_shifted`, would add."""
+        """What the covariates have added to these rows if `are_shifted`, or else would add."""
         design = _design(_table(covariates, len(Y), len(self.names)), self.names, self.categories)
         design = np.broadcast_to((design - self.centre) / self.spread, (len(Y), len(self.centre)))
         return self.model(Y / self.units, design, are_shifted) * self.units

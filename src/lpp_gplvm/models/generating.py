@@ -14,6 +14,7 @@ from lpp_gplvm.predict.geodesics import shortest_way
 
 
 def _as_table(row: Any, name: str) -> Any:
+    """One row, of any type that `transform` takes, with two dimensions."""
     if hasattr(row, "to_frame"):
         row = row.to_frame().T
     elif np.ndim(row) == 1:
@@ -42,7 +43,8 @@ class GeneratingMixin:
         Returns
         -------
         ndarray of shape (n_samples, n_features)
-            Within each column's bounds, and with the average effect of any covariates.
+            The rows. They keep within each column's bounds, and have the average effect of any
+            covariates.
 
         Examples
         --------
@@ -75,17 +77,18 @@ class GeneratingMixin:
         row_a, row_b : array-like of shape (n_features,) or (1, n_features)
             Training rows or new ones.
         steps : int, default=20
-            The number of rows to give, with both ends. The ends are decoded too.
+            The number of rows to return, including both ends, which are decoded too.
         return_places : bool, default=False
             Whether to give the way on the map as well.
         covariates : array-like of shape (2,) or (2, n_covariates), default=None
-            Those of the two rows, if the fit had any. The answer has the average effect.
+            The two rows' covariates, if the fit had any. The answer has the average effect.
 
         Returns
         -------
         rows : ndarray of shape (steps, n_features)
+            The decoded rows, from `row_a`'s end to `row_b`'s.
         places : ndarray of shape (steps, n_components)
-            Only if asked for.
+            Their places on the map, if `return_places` is set.
 
         Examples
         --------
@@ -99,7 +102,8 @@ class GeneratingMixin:
         pair = [self._checked(_as_table(row_a, "row_a")), self._checked(_as_table(row_b, "row_b"))]
         dense = np.vstack([row.toarray() if sparse.issparse(row) else row for row in pair])
         given = sparse.csr_array(dense) if any(map(sparse.issparse, pair)) else dense
-        self._warn_of_far_rows(rows := self.preparation_.forward(given, covariates))
-        places = shortest_way(self.atlas_.posterior, self._place(rows, self._own(rows)), count)
+        rows = self.preparation_.forward(given, covariates)
+        self._warn_of_far_rows(rows)
+        places = shortest_way(self.atlas_.posterior, self._places(rows), count)
         decoded = self.inverse_transform(places)
         return (decoded, places) if return_places else decoded

@@ -17,58 +17,84 @@ from lpp_gplvm.models.timed import TimeMixin
 
 
 class GPLVM(TimeMixin, IncompleteDataModel):
-    """Minimises (D/2) log|K| + ½ tr(K⁻¹YYᵀ) + (ND/2) log 2π over the map, with K = k(X, X) + σ²I.
+    """The plain Gaussian process latent variable model (Lawrence, 2005).
+
+    It finds the map X from which a GP best explains the rows Y, by minimising
+
+        (D/2) log|K| + ½ tr(K⁻¹YYᵀ) + (ND/2) log 2π,    K = k(X, X) + σ²I.
+
+    Nothing keeps neighbours together, so the map may tear; `LPPGPLVM` prevents that. NaN in the
+    data means a missing value.
 
     Parameters
     ----------
     n_components : int, default=2
-        The map's dimensions.
+        The number of the map's dimensions.
     init : {"pca", "lpp", "graph", "layout", "random"} or array-like, default="pca"
-        The start: principal components; LPP's map; principal components diffused along the graph;
-        principal components in their true proportions, or Isomap's for a curved sheet; noise; or
-        one point for each row.
+        The map to start from. An array of shape (n_samples, n_components) should have a spread of
+        about 1.
+
+        - "pca": the principal components, each with unit variance.
+        - "lpp": the map of `LPP`.
+        - "graph": the principal components, diffused along the graph of neighbours.
+        - "layout": the principal components in their true proportions or, for a curved sheet,
+          Isomap's map.
+        - "random": noise.
     max_iter : int or "auto", default="auto"
-        The most optimiser steps; "auto" is 500.
+        The most steps that the optimiser may take; "auto" is 500.
     solver : {"auto", "exact", "lattice", "inducing"}, default="auto"
-        "auto" takes the one with the lowest predicted cost.
+        How to compute the GP. "auto" takes the solver with the lowest predicted cost.
     kernel : Kernel, default=None
-        By default RBF, with the lengthscale fixed at 1.
+        A kernel from `lpp_gplvm.gp.kernels`. None is an RBF kernel whose lengthscale is fixed at 1.
     prior : callable, default=None
-        From the map to a cost to add, and its gradient.
+        A function that takes the map, and returns a cost to add and its gradient in the map.
     denoise : bool or int, default=False
         Fit the map to this many principal components. True means 50, if there are over 100 columns.
     random_state : int, RandomState or None, default=None
-        Seeds the start.
+        Seeds the start. Give an int for the same map in each run.
     verbose : bool or "auto", default="auto"
-        "auto" reports on long fits only.
+        Whether to show progress. "auto" does so once a fit has taken a few seconds.
 
     Attributes
     ----------
     embedding_ : ndarray of shape (n_samples, n_components)
-        The map. Equal rows share a point.
+        The map: one point for each training row. Equal rows share a point.
     kernel_ : Kernel
-        The decoder's kernel, for data centred and at unit variance.
+        The decoder's kernel, for data that is centred and has unit variance.
     noise_ : float
         The decoder's noise variance, on that scale.
     log_likelihood_ : float
-        log p(Y | map) under the decoder, for the distinct rows on that scale. From the inducing
+        log p(Y | map) under the decoder, for the distinct rows on that scale. With the inducing
         solver, or with gaps, it is a lower bound.
     solver_ : str
         The solver that gave `log_likelihood_`.
+    metric_ : str
+        Always "euclidean". Only `LPPGPLVM` has a choice.
     objective_ : float
-        The value at which descent stopped, priors included.
+        The value at which the optimiser stopped, with the priors' costs.
     n_iter_ : int
         The number of steps taken.
     converged_ : bool
         False if the steps ran out first, which also gives a `ConvergenceWarning`.
     history_ : dict of ndarray
         "seconds", "stage", "objective" and "neg_log_likelihood" after each step. The last two
-        change meaning from stage to stage, and a stage without the likelihood has NaN for it.
+        change their meaning from stage to stage, and the last is NaN in a stage without the
+        likelihood.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The columns' names, if `fit` was given a DataFrame whose names are all strings.
+    preparation_, scaling_, support_, timeline_ : object
+        What the fit learned about the rows. These are internal, and may change between releases.
+    atlas_, digests_, graph_agreement_ : object
+        What the model places and decodes from. These are internal too.
 
     Examples
     --------
     >>> from sklearn.datasets import load_iris
-    >>> GPLVM().fit_transform(load_iris().data).shape
+    >>> from lpp_gplvm import GPLVM
+    >>> Y = load_iris().data
+    >>> GPLVM().fit_transform(Y).shape
     (150, 2)
     """
 

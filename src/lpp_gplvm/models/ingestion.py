@@ -18,7 +18,7 @@ from lpp_gplvm.predict.support import Support
 
 
 class Settings(NamedTuple):
-    """An estimator's parameters. Only `metric` may still be "auto"."""
+    """The parameters that shape the rows and the graph. Only `metric` may still be "auto"."""
 
     init: Any
     denoise: bool | int = False
@@ -31,6 +31,8 @@ class Settings(NamedTuple):
 
 
 class Ingested(NamedTuple):
+    """The rows to fit, in `training`, and what was learned on the way for treating new rows."""
+
     preparation: Preparation
     support: Support
     scaling: Scaling
@@ -44,13 +46,14 @@ def ingest(
     covariates: Any,
     timeline: Timeline | None,
     settings: Settings,
-    q: int,
+    n_components: int,
     names: Any,
     random: np.random.RandomState,
 ) -> Ingested:
     """Prepare checked rows, merge equal ones, scale them, fill their gaps and choose the metric."""
     units = checked_units(settings.column_scales, given.shape[1], names)
-    denoise = np.asarray(settings.denoise).item()  # NumPy's True must not pass for one axis.
+    # NumPy's True becomes Python's, or it would be read as a request for one component.
+    denoise = np.asarray(settings.denoise).item()
     if sparse.issparse(given) and settings.metric == "manhattan":
         raise ValueError(
             "Wide sparse rows are mapped through their principal components, which do not keep "
@@ -60,14 +63,15 @@ def ingest(
     prepared = preparation.forward(given, covariates)
     if sparse.issparse(given):
         support = Support.from_floor(0.0 if given.min() >= 0 else -np.inf, given.shape[1])
+        # From here on the columns are principal components, which have no units or names.
         units, names, denoise = np.ones(prepared.shape[1]), None, False
     else:
         support = Support.of(preparation.normalised(given))
     first, slots = distinct_rows(fingerprints := digests(prepared))
-    if len(first) <= q:
+    if len(first) <= n_components:
         raise ValueError(
-            f"A map with n_components={q} needs at least {q + 1} distinct rows, "
-            f"but there are only {len(first)}."
+            f"A map with n_components={n_components} needs at least {n_components + 1} distinct "
+            f"rows, but there are only {len(first)}."
         )
     distinct = prepared if len(first) == len(prepared) else prepared[first]
     scaling = Scaling.of(distinct, units, names)
@@ -81,7 +85,7 @@ def ingest(
         slots=slots,
         metric=Metric(),
         denoise=denoise,
-        n_components=q,
+        n_components=n_components,
         n_neighbors=min(settings.n_neighbors, len(values) - 1),
         given_graph=settings.graph,
         timeline=timeline,
@@ -92,7 +96,8 @@ def ingest(
 
 
 def _with_metric(training: Training, name: str, scaling: Scaling, steps: Preparation) -> Training:
-    """With a user's graph, "auto" is the metric that best explains it; otherwise Euclidean."""
+    """Set the metric. "auto" is the one that best explains a user's graph, or else Euclidean."""
+    # Angles are measured from the data's own zero, and the offset undoes the centring for that.
     offset, axes = scaling.mean / scaling.widths, None
     if steps.reduction is not None:
         axes = steps.reduction.axes

@@ -1,4 +1,4 @@
-"""The estimator that the GP-LVMs share. They differ in how the map is descended."""
+"""The estimator that the GP-LVMs share. They differ in the objective that fits the map."""
 
 import warnings
 from numbers import Integral
@@ -33,12 +33,12 @@ from lpp_gplvm.predict.rivals import gap_deviations
 from lpp_gplvm.predict.support import Support
 
 DEFAULT_STEPS = 500
-# A metric that finds less than this share of a graph's neighbours is not the one behind it.
+# If a graph holds less than this share of a metric's neighbours, it was built some other way.
 _LEAST_AGREEMENT = 0.5
 
 
 class LatentModel(ExploringMixin, GeneratingMixin, Reducer):
-    """Base of the GP-LVMs. `GPLVM` lists the fitted attributes."""
+    """Base of the GP-LVMs. A subclass gives its parameters, `_settings` and `_descend`."""
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         "n_components": [Interval(Integral, 1, None, closed="left")],
@@ -51,10 +51,11 @@ class LatentModel(ExploringMixin, GeneratingMixin, Reducer):
     }
 
     def _settings(self) -> Settings:
+        """The parameters that shape the rows and the graph, with "auto" resolved."""
         return Settings(self.init)
 
     def _descend(self, training: Training, start: Process, fitter: Fitter, steps: int) -> Process:
-        """Fit the map; return the process that decodes it, with all of the rows' columns."""
+        """Fit the map, and return the GP that decodes it to all of the rows' columns."""
         raise NotImplementedError
 
     def _placement_rule(self) -> str | Encoder:
@@ -72,24 +73,33 @@ class LatentModel(ExploringMixin, GeneratingMixin, Reducer):
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
-            The rows. NaN or a masked entry is a gap, if the model takes gaps. A sparse matrix of
-            over 100 columns and no gaps is never made dense: the model works in its principal
-            components.
-        y : None
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The training rows. NaN or a masked entry is a gap, which every model but
+            `BackConstrainedGPLVM` accepts. A sparse matrix with over 100 columns and no gaps is
+            never made dense; the model works in its principal components.
+        y : None, default=None
             Ignored.
         covariates : array-like of shape (n_samples,) or (n_samples, n_covariates), default=None
-            Known effects to keep out of the map, such as a batch. Floats are numbers, and all else
-            is a category. New rows then need theirs too.
+            Known effects to keep out of the map, such as a batch. Floats are numbers, and all other
+            types are categories. New rows then need their covariates too.
         times : array-like of shape (n_samples,), default=None
-            When each row was recorded, in any order and at any spacing. It adds a prior that the
-            rows move smoothly over the map. `GPLVM` and `LPPGPLVM` take it.
+            When each row was recorded, in any order and at any spacing. This adds a prior that the
+            rows move smoothly over the map. Only `GPLVM` and `LPPGPLVM` take it.
         sequences : array-like of shape (n_samples,), default=None
             The recording that each row belongs to, if there are several.
 
         Returns
         -------
-        self
+        self : object
+            The fitted estimator.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_iris
+        >>> from lpp_gplvm import LPPGPLVM
+        >>> Y = load_iris().data
+        >>> LPPGPLVM().fit(Y, covariates=["monday", "tuesday"] * 75).embedding_.shape
+        (150, 2)
         """
         self._validate_params()
         settings, q = self._settings(), int(self.n_components)
@@ -104,24 +114,26 @@ class LatentModel(ExploringMixin, GeneratingMixin, Reducer):
         data = ingest(given, covariates, timeline, settings, q, self._names(), random)
         training, gaps = data.training, data.training.gaps
         with progress(type(self).__name__, steps, self.verbose) as report:
-            X = training.start(settings.init)
-            start = starting_process(X, training.rows, self.kernel or UNIT_RBF)
-            process = self._descend(training, start, fitter := Fitter(self.solver, report), steps)
+            first_map, fitter = training.start(settings.init), Fitter(self.solver, report)
+            start = starting_process(first_map, training.rows, self.kernel or UNIT_RBF)
+            process = self._descend(training, start, fitter, steps)
 
-        self._record(process, fitter, 0 if gaps is None else int(gaps.sum()))
+        self._record_descent(process, fitter, 0 if gaps is None else int(gaps.sum()))
         self.embedding_, self._n_features_out = process.X[training.slots], q
         self.preparation_, self.support_ = data.preparation, data.support
         self.scaling_, self.digests_, self.timeline_ = data.scaling, data.digests, timeline
         self.graph_agreement_ = None if settings.graph is None else training.graph_agreement()
         self.atlas_ = training.atlas(process, self.solver)
-        vars(self.atlas_)["filler"] = data.filler  # It may have learned already.
+        # The filler has already learned from the rows if they had gaps, so the atlas reuses it.
+        vars(self.atlas_)["filler"] = data.filler
         return self
 
     @property
     def metric_(self) -> str:
         return self.atlas_.metric.name
 
-    def _record(self, process: Process, fitter: Fitter, n_gaps: int) -> None:
+    def _record_descent(self, process: Process, fitter: Fitter, n_gaps: int) -> None:
+        """Set the attributes that say how the optimiser ended, and warn if that was too soon."""
         solver = choose_solver(self.solver, process, precise=True)
         evidence = without_gaps(solver.evidence(process), n_gaps, process.noise)
         self.log_likelihood_, self.solver_ = -evidence.value, solver.name
@@ -139,10 +151,34 @@ class LatentModel(ExploringMixin, GeneratingMixin, Reducer):
             )
 
     def fit_transform(self, X: Any, y: Any = None, **settings: Any) -> Array:
-        """Fit a map, as `fit` does, and return it."""
+        """Fit a map to the rows of X, and return it.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The training rows, as for `fit`.
+        y : None, default=None
+            Ignored.
+        **settings : dict
+            `covariates`, `times` and `sequences`, as for `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components)
+            A copy of `embedding_`.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_iris
+        >>> from lpp_gplvm import LPPGPLVM
+        >>> Y = load_iris().data
+        >>> LPPGPLVM(n_components=3).fit_transform(Y).shape
+        (150, 3)
+        """
         return self.fit(X, **settings).embedding_.copy()
 
     def _checked(self, X: Any) -> Any:
+        """New rows as floats. They stay sparse only if the training rows did."""
         check_is_fitted(self, "atlas_")
         self._validate_params()
         is_reduced = self.preparation_.reduction is not None
@@ -150,15 +186,16 @@ class LatentModel(ExploringMixin, GeneratingMixin, Reducer):
             self, X, fitting=False, allow_nan=self._allows_nan, keep_sparse=is_reduced
         )
 
-    def _rows(self, X: Any, covariates: Any) -> Array:
+    def _prepared(self, X: Any, covariates: Any) -> Array:
+        """New rows after the steps that the training rows went through before scaling."""
         checked = self._checked(X)
         return self.preparation_.forward(checked, covariates)
 
     def _warn_of_far_rows(self, rows: Array) -> None:
         self.scaling_.warn_of_far_rows(rows, None if self.preparation_.reduction else self._names())
 
-    def _own(self, rows: Array) -> Indices:
-        """The training row that each row equals, or −1."""
+    def _own_points(self, rows: Array) -> Indices:
+        """For each row, the point of the training row that it equals, or −1 if it is new."""
         order, asked = self.atlas_.cached("digests", self.digests_.argsort), digests(rows)
         match = order[np.searchsorted(self.digests_, asked, sorter=order) % len(order)]
         return np.where(self.digests_[match] == asked, match, -1)
@@ -169,53 +206,84 @@ class LatentModel(ExploringMixin, GeneratingMixin, Reducer):
             return Placer(self.atlas_, scaled, rule)
         return Placer(self.atlas_, self.atlas_.filler.fill(scaled, own)[0], rule, ~gaps)
 
-    def _place(self, rows: Array, own: Indices) -> Array:
-        """A training row goes to its own point; any other is placed."""
+    def _warn_of_unexplained_graph(self) -> None:
+        if self.graph_agreement_ is not None and self.graph_agreement_ < _LEAST_AGREEMENT:
+            warnings.warn(
+                f"New rows find their neighbours by {self.metric_} distance, which explains "
+                f"only {self.graph_agreement_:.0%} of the given graph, so they may land badly.",
+                stacklevel=4,
+            )
+
+    def _places(self, rows: Array) -> Array:
+        """A training row goes to its own point, and any other row is placed."""
+        own = self._own_points(rows)
         places = self.atlas_.X[own]
-        if (new := own < 0).any():
-            if self.graph_agreement_ is not None and self.graph_agreement_ < _LEAST_AGREEMENT:
-                warnings.warn(
-                    f"New rows find their neighbours by {self.metric_} distance, which explains "
-                    f"only {self.graph_agreement_:.0%} of the given graph, so they may land badly.",
-                    stacklevel=3,
-                )
-            places[new] = self._placer(rows[new], own[new]).positions()
+        if (is_new := own < 0).any():
+            self._warn_of_unexplained_graph()
+            places[is_new] = self._placer(rows[is_new], own[is_new]).positions()
         return places
 
+    def _places_with_std(self, rows: Array) -> tuple[Array, Array]:
+        """`_places` and their deviations, with one search for each row's neighbours."""
+        own = self._own_points(rows)
+        places, is_new = self.atlas_.X[own], own < 0
+        variances, of_novelty = np.empty(places.shape), np.empty(places.shape)
+        for group in (is_new, ~is_new):
+            if not group.any():
+                continue
+            placer = self._placer(rows[group], own[group])
+            if group is is_new:
+                self._warn_of_unexplained_graph()
+                places[group] = placer.positions()
+            variances[group] = placer.variances(places[group])
+            of_novelty[group] = placer.novelty_variances()
+        if (gappy := np.isnan(rows).any(axis=1)).any():
+            asked = self.scaling_.varying(rows[gappy]), own[gappy], places[gappy]
+            variances[gappy] = gap_deviations(self.atlas_, *asked, self._placement_rule()) ** 2
+        return places, np.sqrt(variances + of_novelty)
+
     def transform(self, X: Any, return_std: bool = False, covariates: Any = None) -> Any:
-        """Place each row on the map, on its own.
+        """Place rows on the map.
+
+        Each row is placed on its own, so its place does not depend on the others in X. A training
+        row gets its own point.
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
-            The rows.
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The rows. They may have gaps, unless the model is a `BackConstrainedGPLVM`.
         return_std : bool, default=False
-            Whether to give error bars.
-        covariates : array-like, default=None
-            The rows' covariates, if the fit had any.
+            Whether to return standard deviations too.
+        covariates : array-like of shape (n_samples,) or (n_samples, n_covariates), default=None
+            The rows' covariates, which are needed if the fit had any.
 
         Returns
         -------
         places : ndarray of shape (n_samples, n_components)
+            The rows' places.
         std : ndarray of shape (n_samples, n_components)
-            Only if asked for. For a row with gaps, it covers where the complete row would land.
+            The standard deviations, if `return_std` is set. For a row with gaps, they cover where
+            the complete row would land.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_iris
+        >>> from lpp_gplvm import LPPGPLVM
+        >>> Y = load_iris().data
+        >>> places, std = LPPGPLVM().fit(Y[:140]).transform(Y[140:], return_std=True)
+        >>> places.shape, std.shape
+        ((10, 2), (10, 2))
         """
-        own = self._own(rows := self._rows(X, covariates))
-        places = self._place(rows, own)
-        if self.atlas_.metric.offset is None:  # An angle does not care how far a row lies.
+        rows = self._prepared(X, covariates)
+        # Cosine and correlation, which have an offset, do not care how far out a row lies.
+        if self.atlas_.metric.offset is None:
             self._warn_of_far_rows(rows)
-        if not return_std:
-            return places
-        placer = self._placer(rows, own)
-        variances = placer.variances(places)
-        if (gappy := np.isnan(rows).any(axis=1)).any():
-            asked = self.scaling_.varying(rows[gappy]), own[gappy], places[gappy]
-            variances[gappy] = gap_deviations(self.atlas_, *asked, self._placement_rule()) ** 2
-        return places, np.sqrt(variances + placer.novelty_variances())
+        return self._places_with_std(rows) if return_std else self._places(rows)
 
     def _decoder(self) -> Decoder:
-        rule, steps = self._placement_rule(), self.preparation_
-        if steps.reduction or steps.effects:  # The bounds hold only once these are undone.
+        rule = self._placement_rule()
+        if self.preparation_.reduction or self.preparation_.effects:
+            # The columns' bounds apply only once these steps are undone, in `_in_data_units`.
             support = Support.from_floor(-np.inf, len(self.scaling_.mean))
         else:
             support = Support(*map(self.scaling_.standardised, self.support_))
@@ -227,23 +295,35 @@ class LatentModel(ExploringMixin, GeneratingMixin, Reducer):
         return self.support_.clip(rows)
 
     def inverse_transform(self, X: Any, return_std: bool = False, covariates: Any = None) -> Any:
-        """Decode places on the map to rows, in the data's units and within each column's bounds.
+        """Decode places on the map to rows.
 
         Parameters
         ----------
         X : array-like of shape (n_places, n_components)
-            The places.
+            Places on the map.
         return_std : bool, default=False
-            Whether to give error bars.
+            Whether to return standard deviations too.
         covariates : array-like, default=None
-            One row of covariates for each place, or for all. By default the answer has the
+            One row of covariates for each place, or one for all. With None, the answer has the
             training rows' average effect.
 
         Returns
         -------
         rows : ndarray of shape (n_places, n_features)
+            The rows, in the data's units and within the bounds that the training rows show. They
+            are a DataFrame if X is one.
         std : ndarray of shape (n_places, n_features)
-            Only if asked for. It covers a new row that is placed there.
+            The standard deviations, if `return_std` is set. They cover a new row that is placed
+            there.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_iris
+        >>> from lpp_gplvm import LPPGPLVM
+        >>> Y = load_iris().data
+        >>> model = LPPGPLVM(random_state=0).fit(Y)
+        >>> model.inverse_transform(model.embedding_[[71]]).round(), Y[71]
+        (array([[6., 3., 4., 1.]]), array([6.1, 2.8, 4. , 1.3]))
         """
         places = self._checked_places(X)
         mean, deviations = self._decoder().predict(places, return_std)
@@ -255,19 +335,31 @@ class LatentModel(ExploringMixin, GeneratingMixin, Reducer):
         )
 
     def uncertainty(self, X: Any) -> Array:
-        """The root mean square over columns of `inverse_transform`'s standard deviation.
+        """Say in one number for each place how unsure the decoder is there.
 
-        With `column_scales`, each column is first divided by its own. For wide sparse rows, the
-        mean is over their principal components.
+        The number is the root mean square, over the columns, of `inverse_transform`'s standard
+        deviations. With `column_scales`, each column is first divided by its scale. For wide sparse
+        rows, the mean is over their principal components.
 
         Parameters
         ----------
         X : array-like of shape (n_places, n_components)
-            The places.
+            Places on the map.
 
         Returns
         -------
         ndarray of shape (n_places,)
+            The uncertainties.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_iris
+        >>> from lpp_gplvm import LPPGPLVM
+        >>> Y = load_iris().data
+        >>> model = LPPGPLVM().fit(Y)
+        >>> on_the_data, far_away = model.uncertainty([model.embedding_[0], [1e3, 1e3]])
+        >>> bool(on_the_data < far_away)
+        True
         """
         places, squares = self._checked_places(X), []
         for block in blocks(len(places), 4096):
@@ -277,31 +369,65 @@ class LatentModel(ExploringMixin, GeneratingMixin, Reducer):
         return np.asarray(self.scaling_.scale * np.sqrt(np.concatenate(squares)))
 
     def score_samples(self, X: Any, covariates: Any = None) -> Array:
-        """The log density of each row's observed entries, given its place. Lower is more novel.
+        """Give the log density of each row's observed entries, given its place on the map.
 
-        For wide sparse rows, it is that of their principal components alone.
+        For wide sparse rows, it is the density of their principal components alone.
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
-            The rows.
-        covariates : array-like, default=None
-            The rows' covariates, if the fit had any.
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The rows. They may have gaps, unless the model is a `BackConstrainedGPLVM`.
+        covariates : array-like of shape (n_samples,) or (n_samples, n_covariates), default=None
+            The rows' covariates, which are needed if the fit had any.
 
         Returns
         -------
         ndarray of shape (n_samples,)
+            The log densities. A lower one marks a more novel row.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_iris
+        >>> from lpp_gplvm import LPPGPLVM
+        >>> Y = load_iris().data
+        >>> usual, novel = LPPGPLVM().fit(Y[1:]).score_samples([Y[0], Y[0, ::-1]])
+        >>> bool(usual > novel)
+        True
         """
-        rows = self._rows(X, covariates)
-        mean, variance = self.atlas_.posterior.predict(self._place(rows, self._own(rows)))
+        rows = self._prepared(X, covariates)
+        mean, variance = self.atlas_.posterior.predict(self._places(rows))
         residual = np.nan_to_num(self.scaling_.standardised(rows) - mean, copy=False)
         spread, observed = variance + self.noise_, ~np.isnan(rows)
-        volume = observed.sum(axis=1) * np.log(2 * np.pi * spread)
-        volume += 2 * np.einsum("id,d->i", observed, np.log(self.scaling_.widths))
-        return np.asarray(-(volume + row_dots(residual, residual) / spread) / 2)
+        log_volume = observed.sum(axis=1) * np.log(2 * np.pi * spread)
+        log_volume += 2 * np.einsum("id,d->i", observed, np.log(self.scaling_.widths))
+        return np.asarray(-(log_volume + row_dots(residual, residual) / spread) / 2)
 
     def score(self, X: Any, y: Any = None, covariates: Any = None) -> float:
-        """The mean of `score_samples`."""
+        """Give the mean of `score_samples`.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The rows. They may have gaps, unless the model is a `BackConstrainedGPLVM`.
+        y : None, default=None
+            Ignored.
+        covariates : array-like of shape (n_samples,) or (n_samples, n_covariates), default=None
+            The rows' covariates, which are needed if the fit had any.
+
+        Returns
+        -------
+        float
+            The mean log density.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_iris
+        >>> from lpp_gplvm import LPPGPLVM
+        >>> Y = load_iris().data
+        >>> model = LPPGPLVM().fit(Y[::2])
+        >>> model.score(Y[1::2]) > model.score(Y[1::2, ::-1])
+        True
+        """
         return float(self.score_samples(X, covariates).mean())
 
 
@@ -311,28 +437,41 @@ class IncompleteDataModel(LatentModel):
     _allows_nan = True
 
     def impute(self, X: Any, return_std: bool = False, covariates: Any = None) -> Any:
-        """Fill the gaps of X, and leave all else untouched.
+        """Fill the gaps of X, and leave its other entries as they are.
 
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
-            New rows or the fitted ones, with NaN or masked entries.
+            New rows or training rows, with NaN or masked entries for the gaps.
         return_std : bool, default=False
-            Whether to give error bars.
-        covariates : array-like, default=None
-            The rows' covariates, if the fit had any.
+            Whether to return standard deviations too.
+        covariates : array-like of shape (n_samples,) or (n_samples, n_covariates), default=None
+            The rows' covariates, which are needed if the fit had any.
 
         Returns
         -------
         filled : ndarray of shape (n_samples, n_features)
+            The filled rows, as a DataFrame if X is one.
         std : ndarray of shape (n_samples, n_features)
-            Only if asked for; 0 where X is observed.
+            The standard deviations, if `return_std` is set. They are 0 where X is observed.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_iris
+        >>> from lpp_gplvm import LPPGPLVM
+        >>> Y = load_iris().data
+        >>> LPPGPLVM().fit(Y).impute([[5.0, 3.0, 1.4, float("nan")]]).round()
+        array([[5., 3., 1., 0.]])
         """
-        given, scaling, steps = self._checked(X), self.scaling_, self.preparation_
-        self._warn_of_far_rows(rows := steps.forward(given, covariates))
-        mean, std = self.atlas_.filler.fill(scaling.varying(rows), self._own(rows), return_std)
-        mean = self._in_data_units(mean, covariates)
-        gaps = np.isnan(given := given.toarray() if sparse.issparse(given) else given)
-        filled, std = np.where(gaps, mean, given), gaps * steps.deviations(std * scaling.widths)
-        answers = [self._labelled_like(X, it, getattr(X, "columns", None)) for it in (filled, std)]
-        return tuple(answers) if return_std else answers[0]
+        given, scaling, preparation = self._checked(X), self.scaling_, self.preparation_
+        rows = preparation.forward(given, covariates)
+        self._warn_of_far_rows(rows)
+        own = self._own_points(rows)
+        mean, std = self.atlas_.filler.fill(scaling.varying(rows), own, return_std)
+        given = given.toarray() if sparse.issparse(given) else given
+        gaps, columns = np.isnan(given), getattr(X, "columns", None)
+        filled = np.where(gaps, self._in_data_units(mean, covariates), given)
+        if not return_std:
+            return self._labelled_like(X, filled, columns)
+        std = gaps * preparation.deviations(std * scaling.widths)
+        return self._labelled_like(X, filled, columns), self._labelled_like(X, std, columns)

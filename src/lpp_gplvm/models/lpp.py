@@ -15,18 +15,40 @@ from lpp_gplvm.models.inputs import checked_rows
 
 
 class LPP(Reducer):
-    """The linear map that keeps neighbours closest (He and Niyogi, 2003).
+    """Locality preserving projections: the linear map that keeps neighbours closest.
+
+    With L the Laplacian of the graph of neighbours and Δ its degrees, each component t minimises
+    tᵀYᵀLYt / tᵀYᵀΔYt (He and Niyogi, 2003).
 
     Parameters
     ----------
-    n_components : the map's dimensions.
-    n_neighbors : neighbours per row in the graph.
-    width : t in the edge weights exp(−‖yᵢ − yⱼ‖²/t); "auto" is the edges' mean squared length.
+    n_components : int, default=2
+        The number of the map's dimensions.
+    n_neighbors : int, default=15
+        The number of each row's neighbours in the graph.
+    width : float or "auto", default="auto"
+        The w in the edge weights exp(−‖yᵢ − yⱼ‖²/w). "auto" is the edges' mean squared length.
 
     Attributes
     ----------
-    mean_, components_ : the map is (Y − mean_) @ components_.T.
-    eigenvalues_ : each component's cost tᵀYᵀLYt.
+    mean_ : ndarray of shape (n_features,)
+        The centre of the training rows.
+    components_ : ndarray of shape (n_components, n_features)
+        The directions. The map is `(Y - mean_) @ components_.T`.
+    eigenvalues_ : ndarray of shape (n_components,)
+        Each component's cost, in rising order.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The columns' names, if `fit` was given a DataFrame whose names are all strings.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from lpp_gplvm import LPP
+    >>> Y = load_iris().data
+    >>> LPP().fit_transform(Y).shape
+    (150, 2)
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
@@ -41,6 +63,28 @@ class LPP(Reducer):
         self.n_components, self.n_neighbors, self.width = n_components, n_neighbors, width
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the directions that keep the neighbours in X closest.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The training rows, without missing values. A sparse matrix is made dense.
+        y : None, default=None
+            Ignored.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_iris
+        >>> from lpp_gplvm import LPP
+        >>> Y = load_iris().data
+        >>> LPP(n_components=3).fit(Y).components_.shape
+        (3, 4)
+        """
         self._validate_params()
         rows = checked_rows(self, X, fitting=True)
         neighbors = NeighborIndex.build(rows).neighbors(self.n_neighbors)
@@ -56,6 +100,26 @@ class LPP(Reducer):
         return self
 
     def transform(self, X: Any) -> Array:
+        """Project rows on the map.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The rows, without missing values.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components)
+            The rows' places on the map.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_iris
+        >>> from lpp_gplvm import LPP
+        >>> Y = load_iris().data
+        >>> LPP().fit(Y[:140]).transform(Y[140:]).shape
+        (10, 2)
+        """
         check_is_fitted(self)
         rows = checked_rows(self, X, fitting=False)
         return Projection(self.mean_, self.components_, self.eigenvalues_)(rows)

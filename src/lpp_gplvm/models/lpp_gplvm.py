@@ -17,56 +17,113 @@ from lpp_gplvm.models.latent import IncompleteDataModel, LatentModel
 from lpp_gplvm.models.timed import TimeMixin
 from lpp_gplvm.predict.placement import PLACEMENTS
 
+# What "auto" means in the paper's model and in our default.
 _PAPER = Settings("lpp", True, objectives.PAPER_NEIGHBORS, "lpp-prior")
 _DEFAULT = Settings("layout", n_neighbors=objectives.DEFAULT_NEIGHBORS, placement="neighbors")
 
 
 class LPPGPLVM(TimeMixin, IncompleteDataModel):
-    """A GP-LVM whose prior keeps neighbours in the data close on the map.
+    """A GP-LVM whose prior keeps rows that are neighbours in the data close on the map.
+
+    It places new rows, decodes places to rows and fills gaps, all with error bars. NaN in the data
+    means a missing value. docs/method.md gives the objectives.
 
     Parameters
     ----------
     n_components : int, default=2
-        The map's dimensions.
+        The number of the map's dimensions.
     prior : {"robust", "ratio"} or callable, default="robust"
-        "robust" is our default model, and "ratio" our reconstruction of that of Wang et al. (2010).
-        A function from the map to a cost and its gradient takes the paper's prior's place.
+        "robust" is our default model. "ratio" is the paper's model, as we reconstruct it from Wang
+        et al. (2010). A function that takes the map, and returns a cost and its gradient, replaces
+        the prior in the paper's model.
     prior_weight : float, default=1.0
-        A multiple of the prior's usual weight. 0 leaves the likelihood alone, and 10⁶ the prior.
+        A multiple of the prior's usual weight. At 0 only the likelihood counts, and at the most,
+        10⁶, hardly anything but the prior.
     n_neighbors : int or "auto", default="auto"
-        Neighbours a row in the graph; "auto" is 40, or 7 for the paper's model.
+        The number of each row's neighbours in the graph. "auto" is 40, or 7 for the paper's model.
     metric : {"auto", "euclidean", "cosine", "correlation", "manhattan"}, default="auto"
-        What makes rows near, in the fit and for new rows. "auto" is Euclidean or, with a `graph`,
-        the one that agrees with it best.
+        The distance by which training rows and new rows find their neighbours. "auto" is Euclidean
+        or, with a `graph`, the metric that agrees best with it.
     graph : array-like or sparse matrix of shape (n_samples, n_samples), default=None
-        Non-negative edge weights, to use in place of the neighbours.
+        Non-negative edge weights, to use in place of the graph of neighbours.
     counts : bool, default=False
-        Whether to scale each row to the training rows' median total, and take log(1 + y). Decoded
-        rows are in those units.
+        Whether the rows are raw counts. Each is then scaled to the training rows' median total, and
+        becomes log(1 + y). Decoded rows are in those units.
     column_scales : array-like of shape (n_features,), default=None
-        What to divide each column by, if their units differ. Answers keep the units.
-    init : str or array-like, default="auto"
-        As for `GPLVM`; "auto" is "layout", or "lpp" for the paper's model.
+        What to divide each column by, if their units differ. Answers are in the data's own units.
+    init : {"auto", "pca", "lpp", "graph", "layout", "random"} or array-like, default="auto"
+        The map to start from. An array of shape (n_samples, n_components) should have a spread of
+        about 1. "auto" is "layout", or "lpp" for the paper's model.
+        `GPLVM` describes the named starts.
     denoise : bool, int or "auto", default="auto"
-        As for `GPLVM`; "auto" is True for the paper's model and for counts, unless the metric is
-        Manhattan.
+        Fit the map to this many principal components. True means 50, if there are over 100 columns.
+        "auto" is True for the paper's model and for counts, unless the metric is Manhattan.
     placement : {"auto", "neighbors", "lpp-prior", "likelihood", "projection"}, default="auto"
-        A new row's prior: its neighbours' places, LPP's projection (the paper's rule), or none.
-        "projection" returns that projection itself. "auto" follows the prior.
-    max_iter, solver, kernel, random_state, verbose
-        As for `GPLVM`. The default model learns the kernel's lengthscale too.
+        How `transform` places a new row. It may be changed after the fit.
+
+        - "neighbors": by the likelihood, with a prior that draws it to its neighbours' points.
+        - "lpp-prior": by the likelihood, with a prior round LPP's projection. It is the paper's
+          rule.
+        - "likelihood": by the likelihood alone.
+        - "projection": at LPP's projection.
+        - "auto": "neighbors", or "lpp-prior" for the paper's model; "likelihood" at
+          `prior_weight=0`.
+    max_iter : int or "auto", default="auto"
+        The most steps that the optimiser may take; "auto" is 500.
+    solver : {"auto", "exact", "lattice", "inducing"}, default="auto"
+        How to compute the GP. "auto" takes the solver with the lowest predicted cost.
+    kernel : Kernel, default=None
+        A kernel from `lpp_gplvm.gp.kernels`. None is an RBF kernel whose lengthscale is fixed at 1.
+        The default model learns the lengthscale too.
+    random_state : int, RandomState or None, default=None
+        Seeds the start. Give an int for the same map in each run.
+    verbose : bool or "auto", default="auto"
+        Whether to show progress. "auto" does so once a fit has taken a few seconds.
 
     Attributes
     ----------
+    embedding_ : ndarray of shape (n_samples, n_components)
+        The map: one point for each training row. Equal rows share a point.
+    kernel_ : Kernel
+        The decoder's kernel, for data that is centred and has unit variance.
+    noise_ : float
+        The decoder's noise variance, on that scale.
+    log_likelihood_ : float
+        log p(Y | map) under the decoder, for the distinct rows on that scale. With the inducing
+        solver, or with gaps, it is a lower bound.
+    solver_ : str
+        The solver that gave `log_likelihood_`.
     metric_ : str
-        The metric used. The other attributes are those of `GPLVM`.
+        The metric that was used.
+    graph_agreement_ : float or None
+        With a `graph`, the share of the metric's nearest neighbours that the graph has too.
+    objective_ : float
+        The value at which the optimiser stopped, with the priors' costs.
+    n_iter_ : int
+        The number of steps taken.
+    converged_ : bool
+        False if the steps ran out first, which also gives a `ConvergenceWarning`.
+    history_ : dict of ndarray
+        "seconds", "stage", "objective" and "neg_log_likelihood" after each step. The last two
+        change their meaning from stage to stage, and the last is NaN in a stage without the
+        likelihood.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The columns' names, if `fit` was given a DataFrame whose names are all strings.
+    preparation_, scaling_, support_, timeline_ : object
+        What the fit learned about the rows. These are internal, and may change between releases.
+    atlas_, digests_ : object
+        What the model places and decodes from. These are internal too.
 
     Examples
     --------
     >>> from sklearn.datasets import load_iris
-    >>> model = LPPGPLVM(random_state=0).fit(load_iris().data)
-    >>> model.inverse_transform(model.transform([[5.0, 3.3, 1.5, 0.3]])).round()
-    array([[5., 3., 1., 0.]])
+    >>> from lpp_gplvm import LPPGPLVM
+    >>> Y = load_iris().data
+    >>> model = LPPGPLVM(random_state=0).fit(Y)
+    >>> model.inverse_transform(model.transform([[5.9, 2.9, 4.1, 1.2]])).round()
+    array([[6., 3., 4., 1.]])
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {

@@ -6,13 +6,15 @@ import numpy as np
 
 
 def _record(kind: str, **fields: Any) -> dict[str, Any]:
+    """A record as the header holds it. Fields that are left out take their defaults."""
     return {"record": kind, "fields": {"mapping": fields}}
 
 
 def from_version_1(header: dict[str, Any], arrays: dict[str, Any]) -> None:
     """Add, in place, what version 1 lacks, so that the map and its decoded rows stay the same.
 
-    Its far rows were stored pulled in, its decoder knew no bounds, and its index had no cells.
+    Version 1 stored far rows already pulled in, so the radius is infinite. Its decoder knew no
+    bounds, so those are infinite too. It did not count equal rows, but they share a point.
     """
     state = header["state"]["mapping"]
     if "atlas_" not in state:

@@ -1,4 +1,4 @@
-"""What happens to users' rows before scaling, and is undone, as far as it can be, on decoding."""
+"""The steps that users' rows go through before scaling, and their inverses for decoding."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -25,9 +25,11 @@ def _checked_counts(Y: Any) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Preparation:
-    """Counts become log(1 + total·y/Σy), wide sparse rows are reduced, and effects are removed.
+    """Three steps, in this order. One whose field is None is left out.
 
-    A step that is None is left out.
+    1. Counts y become log(1 + total·y/Σy).
+    2. The `reduction` takes wide sparse rows to their principal components.
+    3. The covariates' `effects` are subtracted.
     """
 
     total: float | None = None
@@ -38,6 +40,7 @@ class Preparation:
     def of(
         cls, Y: Any, covariates: Any, units: Array, counts: bool, denoise: bool | int
     ) -> "Preparation":
+        """Learn the steps that these training rows need."""
         steps = cls()
         if counts:
             steps = cls(median_total(_checked_counts(Y)))
@@ -52,7 +55,7 @@ class Preparation:
         return steps
 
     def normalised(self, Y: Any) -> Any:
-        """The rows in the units in which they are decoded."""
+        """The rows after the first step alone. Decoded rows are in these units."""
         return Y if self.total is None else in_log_units(_checked_counts(Y), self.total)
 
     def _shifts(self, Y: Array, covariates: Any, are_shifted: bool) -> Array:
@@ -61,6 +64,7 @@ class Preparation:
         return self.effects.shifts(Y, covariates, are_shifted)
 
     def forward(self, Y: Any, covariates: Any) -> Array:
+        """The rows after all steps, as a dense array."""
         Y = self.normalised(Y)
         if self.reduction is not None:
             Y = self.reduction.scores(Y if sparse.issparse(Y) else self.reduction.filled(Y))
@@ -72,9 +76,10 @@ class Preparation:
         return np.asarray(Y if covariates is None else Y - self._shifts(Y, covariates, True))
 
     def backward(self, rows: Array, covariates: Any) -> Array:
-        """Without covariates, the rows have the training rows' average effect."""
+        """Undo steps 3 and 2. With no covariates, rows get the training rows' average effect."""
         rows = rows if covariates is None else rows + self._shifts(rows, covariates, False)
         return rows if self.reduction is None else self.reduction.rows(rows)
 
     def deviations(self, deviations: Array) -> Array:
+        """Standard deviations of prepared rows, as those of the rows that `backward` gives."""
         return deviations if self.reduction is None else self.reduction.deviations(deviations)

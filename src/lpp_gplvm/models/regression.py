@@ -29,7 +29,9 @@ from lpp_gplvm.models.base import SaveMixin
 
 
 class GPRegression(SaveMixin, MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
-    """GP regression: with C = k(X, X) + σ²I, mean kᵀC⁻¹y and variance k(x, x) + σ² − kᵀC⁻¹k.
+    """Gaussian process regression.
+
+    With C = k(X, X) + σ²I, the prediction at x has mean kᵀC⁻¹y and variance k(x, x) + σ² − kᵀC⁻¹k.
 
     By default it learns its hyperparameters, and its answers then follow any shift or rescaling
     of each output and each input column. With `optimize=False` it is the textbook's zero-mean
@@ -47,7 +49,7 @@ class GPRegression(SaveMixin, MultiOutputMixin, RegressorMixin, BaseEstimator): 
     optimize : bool, default=True
         Whether to learn the noise and the kernel's free hyperparameters by marginal likelihood.
     n_restarts : int, default=0
-        Random starts to add, within a factor of 30 of the data's scales.
+        The number of random starts to add, each within a factor of 30 of the data's scales.
     normalize_y : bool or "auto", default="auto"
         "auto" centres each output if `optimize` is set. True also divides it by its standard
         deviation, which is then the unit of the kernel and of σ². False keeps a zero mean.
@@ -64,8 +66,8 @@ class GPRegression(SaveMixin, MultiOutputMixin, RegressorMixin, BaseEstimator): 
     solver : {"auto", "exact", "inducing"}, default="auto"
         "auto" is exact up to about 4000 rows, and on longer series with a short lengthscale.
     n_inducing : int, default=None
-        The most inducing points to use; fewer are, if they explain the rest. None is 512 if the
-        hyperparameters are learned with them, and otherwise 2048.
+        The most inducing points to use. Fewer are used if they explain the other rows. None is 512
+        if the hyperparameters are learned with them, and otherwise 2048.
     verbose : bool or "auto", default="auto"
         Whether to show progress. "auto" does once a fit has taken a few seconds.
     random_state : int, RandomState or None, default=None
@@ -89,11 +91,21 @@ class GPRegression(SaveMixin, MultiOutputMixin, RegressorMixin, BaseEstimator): 
         The mean log density of those predictions, which also judges their error bars.
     y_mean_, y_scale_ : ndarray of shape (n_outputs,)
         What each output was shifted and divided by.
+    X_train_ : ndarray of shape (n_samples, n_features)
+        The training inputs.
+    y_train_ : ndarray of shape (n_samples, n_outputs)
+        The training outputs, after that shift and division.
     n_features_in_ : int
-        The number of input columns.
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The columns' names, if `fit` was given a DataFrame whose names are all strings.
+    draws_, inducing_rows_, row_noise_ : object
+        Internal state, which a model file keeps. It may change between releases.
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from lpp_gplvm import GPRegression
     >>> x = np.linspace(0, 10, 50)[:, None]
     >>> model = GPRegression().fit(x, 1000 + np.sin(x[:, 0]))
     >>> model.predict([[np.pi / 2]]).round(2)
@@ -138,14 +150,51 @@ class GPRegression(SaveMixin, MultiOutputMixin, RegressorMixin, BaseEstimator): 
         self.verbose, self.random_state = verbose, random_state
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The parameters by name; if `deep`, the kernel's too, as `kernel__name`."""
+        """Get the parameters by name.
+
+        Parameters
+        ----------
+        deep : bool, default=True
+            Whether to include the kernel's parameters, as `kernel__name`.
+
+        Returns
+        -------
+        dict
+            The value of each parameter.
+
+        Examples
+        --------
+        >>> from lpp_gplvm import GPRegression
+        >>> from lpp_gplvm.gp.kernels import RBF
+        >>> GPRegression(RBF(2.0)).get_params()["kernel__lengthscale"]
+        2.0
+        """
         parameters: dict[str, Any] = super().get_params(deep)
         if deep and isinstance(self.kernel, Kernel):
             parameters |= {f"kernel__{k}": v for k, v in self.kernel.parameters().items()}
         return parameters
 
     def set_params(self, **params: Any) -> Self:
-        """Set parameters by name. `kernel__name` puts in a changed copy of the kernel or `RBF`."""
+        """Set parameters by name.
+
+        Parameters
+        ----------
+        **params : dict
+            The new values. `kernel__name` replaces the kernel by a changed copy of it, or of an
+            `RBF` if it is None.
+
+        Returns
+        -------
+        self : object
+            The estimator.
+
+        Examples
+        --------
+        >>> from lpp_gplvm import GPRegression
+        >>> from lpp_gplvm.gp.kernels import RBF
+        >>> GPRegression(RBF(2.0)).set_params(kernel__lengthscale=3.0).kernel.lengthscale
+        3.0
+        """
         nested = [name for name in params if name.startswith("kernel__")]
         changes = {name.removeprefix("kernel__"): params.pop(name) for name in nested}
         super().set_params(**params)
@@ -154,7 +203,7 @@ class GPRegression(SaveMixin, MultiOutputMixin, RegressorMixin, BaseEstimator): 
         return self
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Pickles of release 0.1.0 lack some parameters, and hold C's factor and C⁻¹y, not y."""
+        """Open pickles of release 0.1.0 too, which hold C's factor and C⁻¹y in place of y."""
         state = vars(GPRegression()) | state
         if (factor := state.pop("factor_", None)) is not None:
             state["y_train_"] = factor @ (factor.T @ state.pop("weights_"))
@@ -168,14 +217,26 @@ class GPRegression(SaveMixin, MultiOutputMixin, RegressorMixin, BaseEstimator): 
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
+            The inputs.
         y : array-like of shape (n_samples,) or (n_samples, n_outputs)
+            The outputs.
         noise : array-like of shape (n_samples,), default=None
             Each row's known noise variance, in y's units squared. It adds to σ², which is then
             negligible unless it is given or learned.
 
         Returns
         -------
-        self : GPRegression
+        self : object
+            The fitted estimator.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from lpp_gplvm import GPRegression
+        >>> x = np.linspace(0, 10, 50)[:, None]
+        >>> known = np.where(x[:, 0] < 5, 0.01, 0.04)
+        >>> GPRegression().fit(x, np.sin(x[:, 0]), noise=known).solver_
+        'exact'
         """
         self._validate_params()
         for stale in ("draws_", "_mixtures", "_leave_one_out", "log_marginal_likelihood_"):
@@ -192,9 +253,10 @@ class GPRegression(SaveMixin, MultiOutputMixin, RegressorMixin, BaseEstimator): 
         self.y_mean_ = np.where(np.ptp(Y, axis=0), Y.mean(axis=0), Y[0]) * centred
         self.y_scale_ = deviations(Y) if scaled else np.ones(Y.shape[1])
         self.y_train_ = (Y - self.y_mean_) / self.y_scale_
-        # Known noise differs between outputs once each has its own unit.
-        apart = self.optimize and not self.share_kernel
-        groups = _groups(Y.shape[1] if apart or (scaled and self.row_noise_ is not None) else 1)
+        learn_apart = self.optimize and not self.share_kernel
+        # Known noise differs between outputs once each is divided by its own deviation.
+        noise_differs = scaled and self.row_noise_ is not None
+        groups = _output_groups(Y.shape[1] if learn_apart or noise_differs else 1)
         with progress(type(self).__name__, STEP_BUDGET * len(groups), self.verbose) as on_step:
             fits = [self._fit_group(outputs, bool(centred), on_step) for outputs in groups]
         self._mixtures = self._conditioned(fits)
@@ -230,6 +292,7 @@ class GPRegression(SaveMixin, MultiOutputMixin, RegressorMixin, BaseEstimator): 
         return Process(self.X_train_, Y, kernel, noise, row_noise=known)
 
     def _fit_group(self, outputs: slice, centred: bool, on_step: Callable[[float], None]) -> Fitted:
+        """Choose the kernel, the noise and the solver for outputs that share them."""
         X, power = self.X_train_, mean_square(self.y_train_[:, outputs])
         kernel = self.kernel or RBF(float(np.sqrt(X.var(axis=0).sum())) or 1.0, power)
         noise = power / 10 if self.optimize or self.row_noise_ is None else power * 1e-12
@@ -254,7 +317,7 @@ class GPRegression(SaveMixin, MultiOutputMixin, RegressorMixin, BaseEstimator): 
     def _fits(self) -> list[Fitted]:
         """What `fit` found, from the attributes that a model file keeps."""
         check_is_fitted(self, "draws_")
-        groups = _groups(len(self.draws_))
+        groups = _output_groups(len(self.draws_))
         processes = map(self._process, groups, _several(self.kernel_), _several(self.noise_))
         solvers = (Exact() if rows is None else Inducing(rows) for rows in self.inducing_rows_)
         return list(map(Fitted, processes, solvers, self.draws_))
@@ -313,11 +376,12 @@ class GPRegression(SaveMixin, MultiOutputMixin, RegressorMixin, BaseEstimator): 
     def predict(
         self, X: Any, return_std: bool = False, return_cov: bool = False, include_noise: bool = True
     ) -> Any:
-        """The mean at X, and optionally the spread round it.
+        """Predict the mean at X and, if asked, the spread round it.
 
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
+            The inputs.
         return_std : bool, default=False
             Whether to give each prediction's standard deviation too.
         return_cov : bool, default=False
@@ -329,8 +393,21 @@ class GPRegression(SaveMixin, MultiOutputMixin, RegressorMixin, BaseEstimator): 
         Returns
         -------
         mean : ndarray of shape (n_samples,) or (n_samples, n_outputs)
-        std : ndarray shaped like `mean`, if `return_std`
-        cov : ndarray of shape (n_samples, n_samples[, n_outputs]), if `return_cov`
+            The predictions.
+        std : ndarray of shape (n_samples,) or (n_samples, n_outputs)
+            Their standard deviations, if `return_std` is set.
+        cov : ndarray of shape (n_samples, n_samples) or (n_samples, n_samples, n_outputs)
+            Their covariance, if `return_cov` is set.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from lpp_gplvm import GPRegression
+        >>> x = np.linspace(0, 10, 50)[:, None]
+        >>> model = GPRegression().fit(x, np.sin(x[:, 0]))
+        >>> mean, std = model.predict([[5.0], [50.0]], return_std=True)
+        >>> float(mean[0].round(2)), bool(std[0] < std[1])
+        (-0.96, True)
         """
         if return_std and return_cov:
             raise ValueError("Ask for return_std or return_cov, not both.")
@@ -345,18 +422,29 @@ class GPRegression(SaveMixin, MultiOutputMixin, RegressorMixin, BaseEstimator): 
         return self._per_output(self._in_y_units([mixture.mean(X) for mixture in self._mixtures]))
 
     def sample_y(self, X: Any, n_samples: int = 1, random_state: Any = 0) -> Array:
-        """Noise-free functions, drawn with the mean and covariance of `predict`.
+        """Draw functions without noise, with the mean and covariance of `predict`.
 
         Parameters
         ----------
         X : array-like of shape (n_rows, n_features)
+            The inputs at which to evaluate them.
         n_samples : int, default=1
             The number of functions.
         random_state : int, RandomState or None, default=0
+            Seeds the draw.
 
         Returns
         -------
         values : ndarray of shape (n_rows, n_samples) or (n_rows, n_outputs, n_samples)
+            The functions' values.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from lpp_gplvm import GPRegression
+        >>> x = np.linspace(0, 10, 50)[:, None]
+        >>> GPRegression().fit(x, np.sin(x[:, 0])).sample_y(x + 10, n_samples=3).shape
+        (50, 3)
         """
         X, random = self._checked(X), check_random_state(random_state)
         mean, covariances = self._joint(X, False)
@@ -372,14 +460,16 @@ def _refuse_masks(*arrays: Any) -> None:
         raise ValueError("GP regression takes no masked cells; drop those rows, or fill them.")
 
 
-def _groups(n_groups: int) -> list[slice]:
+def _output_groups(n_groups: int) -> list[slice]:
     """The outputs that share a kernel: all of them, or each alone."""
     return [slice(None)] if n_groups == 1 else [slice(i, i + 1) for i in range(n_groups)]
 
 
 def _single(values: list[Any]) -> Any:
+    """The one group's value itself, or a tuple with each group's."""
     return values[0] if len(values) == 1 else tuple(values)
 
 
 def _several(value: Any) -> tuple[Any, ...]:
+    """The inverse of `_single`."""
     return value if isinstance(value, tuple) else (value,)

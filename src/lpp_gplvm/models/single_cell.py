@@ -29,12 +29,12 @@ def embed(
     Parameters
     ----------
     adata : anndata.AnnData
-        Gets the map as `obsm["X_gplvm"]`, and the settings as `uns["gplvm"]["params"]`.
+        The cells. The map goes to `obsm["X_gplvm"]`, and the settings to `uns["gplvm"]["params"]`.
     use_rep : str, default=None
-        "X" or a key of `obsm`. As in scanpy, the default is "X_pca" if that exists and there are
-        more than 50 genes, else "X". With `layer` or `counts=True`, the default is the genes.
+        The matrix to map: "X" or a key of `obsm`. As in scanpy, None is "X_pca" if that exists and
+        there are over 50 genes, and otherwise "X". With `layer` or `counts=True`, it is "X".
     n_pcs : int, default=None
-        Use only so many leading columns of an `obsm` entry.
+        Use only this many leading columns of an `obsm` entry.
     layer : str, default=None
         A key of `layers`, to use in place of X.
     batch : str or list of str, default=None
@@ -45,19 +45,27 @@ def embed(
         of that call then are the defaults of `use_rep`, `n_pcs` and `metric`.
     key_added : str, default=None
         Write `obsm[key_added]` and `uns[key_added]` instead.
-    **params
-        For `LPPGPLVM`. `random_state` is 0 by default. Genes get `denoise=True`, as scanpy takes
-        their principal components, unless the metric is Manhattan.
+    **params : dict
+        Parameters of `LPPGPLVM`. `random_state` is 0 by default. Unless the metric is Manhattan,
+        genes get `denoise=True`, since scanpy too takes their principal components.
 
     Returns
     -------
     LPPGPLVM
-        Fitted to the chosen matrix, in whose columns it places and decodes cells.
+        The fitted model. It places and decodes cells in the columns of the chosen matrix.
 
     Examples
     --------
-    >>> model = lpp_gplvm.embed(adata, batch="donor")  # doctest: +SKIP
-    >>> scanpy.pl.embedding(adata, "gplvm", color="cell_type")  # doctest: +SKIP
+    >>> import anndata
+    >>> import numpy as np
+    >>> from lpp_gplvm import embed
+    >>> adata = anndata.AnnData(np.random.default_rng(0).poisson(2.0, (100, 30)))
+    >>> adata.obs["donor"] = ["a", "b"] * 50
+    >>> model = embed(adata, batch="donor", counts=True)
+    >>> adata.obsm["X_gplvm"].shape
+    (100, 2)
+
+    `scanpy.pl.embedding(adata, "gplvm", color="donor")` then draws the map.
     """
     if not hasattr(adata, "obsm"):
         raise TypeError(f"embed takes an AnnData, not {type(adata).__name__}; use LPPGPLVM().fit.")
@@ -89,7 +97,7 @@ def embed(
     )
 
     chosen = {"use_rep": use_rep, "n_pcs": n_pcs, "layer": layer, "neighbors_key": neighbors_key}
-    # Only what an .h5ad file can hold.
+    # An .h5ad file can hold only plain values.
     plain = {k: v for k, v in (model.get_params() | chosen).items() if isinstance(v, str | Real)}
     adata.obsm[key_added or "X_gplvm"] = model.embedding_.copy()
     adata.uns[key_added or "gplvm"] = {"params": plain | ({"batch": columns} if columns else {})}

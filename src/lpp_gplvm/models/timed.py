@@ -1,4 +1,4 @@
-"""Answers between the frames of a sequence that was fitted with `times`."""
+"""Places and rows at any time, for a model that was fitted with `times`."""
 
 from typing import Any
 
@@ -27,43 +27,72 @@ class TimeMixin:
         return rows, known, asked
 
     def trajectory(self: Any, times: Any, sequence: Any = None) -> Array:
-        """Where a sequence is on the map: the prior's mean, a natural spline through its frames.
+        """Give a sequence's places on the map at any times. The fit must have had `times`.
+
+        They lie on the natural spline through the sequence's points, which is the prior's mean.
 
         Parameters
         ----------
         times : array-like of shape (n_times,)
-            Between the sequence's first and last, in the units given to `fit`.
+            Times between the sequence's first and last, in the units that `fit` was given.
         sequence : object, default=None
-            Its name, if the fit had several.
+            The sequence's name, if the fit had several.
 
         Returns
         -------
         ndarray of shape (n_times, n_components)
+            The places.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from lpp_gplvm import LPPGPLVM
+        >>> t = np.arange(40.0)
+        >>> Y = np.column_stack([np.cos(t / 4), np.sin(t / 4), t / 20])
+        >>> model = LPPGPLVM(random_state=0).fit(Y, times=t)
+        >>> model.trajectory([10.25, 10.5, 10.75]).shape
+        (3, 2)
         """
         rows, known, asked = self._sequence(times, sequence)
         spline = make_interp_spline(known, self.embedding_[rows], bc_type="natural")
         return np.asarray(spline(asked))
 
     def frames(self: Any, times: Any, sequence: Any = None, covariates: Any = None) -> Array:
-        """The rows of a sequence at any times: y(t) = f(x(t)) + g(t).
+        """Give a sequence's rows at any times. The fit must have had `times`.
 
-        x is the `trajectory`. f and g are GPs, learned together on the sequence's frames; g holds
-        what the map cannot, such as the difference between one stride and the next.
+        The rows are y(t) = f(x(t)) + g(t), where x is the `trajectory`. The GPs f and g are learned
+        together on the sequence's rows, and g holds what the map cannot, such as the difference
+        between one stride and the next.
 
         Parameters
         ----------
-        times, sequence
-            As for `trajectory`.
+        times : array-like of shape (n_times,)
+            Times between the sequence's first and last, in the units that `fit` was given.
+        sequence : object, default=None
+            The sequence's name, if the fit had several.
         covariates : array-like, default=None
-            As for `inverse_transform`.
+            One row of covariates for each time, or one for all. With None, the answer has the
+            training rows' average effect.
 
         Returns
         -------
         ndarray of shape (n_times, n_features)
+            The rows, in the data's units.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from lpp_gplvm import LPPGPLVM
+        >>> t = np.arange(40.0)
+        >>> Y = np.column_stack([np.cos(t / 4), np.sin(t / 4), t / 20])
+        >>> model = LPPGPLVM(random_state=0).fit(Y, times=t)
+        >>> model.frames([10.5]).round(1)
+        array([[-0.9,  0.5,  0.5]])
         """
         (rows, known, asked), atlas = self._sequence(times, sequence), self.atlas_
 
         def learn() -> GPRegression:
+            """The regression of the sequence's scaled rows on their places and times."""
             X, q = self.embedding_[rows], atlas.X.shape[1]
             on_map = RBF(float(X.std()), 0.5, active_dims=tuple(range(q)))
             kernel = on_map + Matern(5 * np.median(np.diff(known)), 0.5, nu=2.5, active_dims=(q,))
