@@ -3,7 +3,7 @@
 import numpy as np
 
 from lpp_gplvm.data.tables.annotations import Roles, name_rows, read_batches, read_colors
-from lpp_gplvm.data.tables.cells import clean, parse_numbers
+from lpp_gplvm.data.tables.cells import clean, parse_columns
 from lpp_gplvm.data.tables.checks import check_cells, check_totals
 from lpp_gplvm.data.tables.codes import NO_OTHER_CODE, check_codes, code_values
 from lpp_gplvm.data.tables.roles import ColumnFinder, choose_id, is_text, names_rows
@@ -19,10 +19,9 @@ def _sort_columns(
     numbers: dict[int, Floats] = {}
     reasons: dict[int, str] = {}
     asked, coded = set(wanted), code_values(codes)
-    for at, column in enumerate(sheet.columns):
-        if at in taken:
-            continue
-        parsed, words = parse_numbers(column, sheet.decimal, codes)
+    free = [at for at in range(len(sheet.columns)) if at not in taken]
+    columns = parse_columns([sheet.columns[at] for at in free], sheet.decimal, codes)
+    for at, (parsed, words) in zip(free, columns, strict=True):
         if coded:
             parsed = np.where(np.isin(parsed, coded), np.nan, parsed)
         count = int(np.count_nonzero(~np.isnan(parsed)))
@@ -32,7 +31,7 @@ def _sort_columns(
             reason = "empty"
         elif len(words) and (wanted or is_text(sheet, at, words, count)):
             # What starts like a number may be one with a unit, and the user should see why not.
-            example = clean(column[int(words[0])].as_py())[:20]
+            example = clean(sheet.columns[at][int(words[0])].as_py())[:20]
             reason = "text" if example[:1].isalpha() else f"text, such as {example!r}"
         else:
             reason = names_rows(sheet, at, parsed) or (UNWANTED if wanted else None)

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
@@ -32,6 +32,13 @@ _NUMBER = {
     for mark, thousands in _THOUSANDS.items()
 }
 _ESCAPE = re.compile(f"^'(?={FORMULA_START})")
+_USUAL_GAPS = pa.array(["NA", "N/A", "?", "."])
+# With a decimal comma, a point marks thousands. It becomes "!" so that the quick conversion fails.
+_COMMA_AS_POINT = bytes.maketrans(b",.", b".!")
+_CELLS_AT_ONCE = 30_000
+_NO_WORDS = np.empty(0, np.intp)
+
+Parsed = tuple[NDArray[np.float64], NDArray[np.intp]]
 
 
 def clean(cell: object) -> str:
@@ -82,19 +89,52 @@ def plain_digits(text: pa.ChunkedArray, decimal: str | None) -> pa.ChunkedArray:
     return pc.replace_substring(pc.replace_substring(digits, "−", "-"), ",", ".")
 
 
+def _plain_numbers(cells: pa.Array, decimal: str | None) -> NDArray[np.float64] | None:
+    """Arrow's own quick conversion, or None if a cell is no plain number or usual gap."""
+    if pa.types.is_string(cells.type):
+        if pc.any(is_gap := pc.is_in(cells, _USUAL_GAPS)).as_py():
+            cells = pc.if_else(is_gap, None, cells)
+        if decimal == ",":
+            nulls, offsets, text = cells.buffers()
+            buffers = [nulls, offsets, pa.py_buffer(bytes(text).translate(_COMMA_AS_POINT))]
+            cells = pa.Array.from_buffers(cells.type, len(cells), buffers, offset=cells.offset)
+    try:
+        return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+    except pa.ArrowInvalid:
+        return None
+
+
+def parse_columns(
+    columns: Sequence[pa.ChunkedArray], decimal: str | None, missing: Sequence[str] = ()
+) -> Iterator[Parsed]:
+    """`parse_numbers` for each of these columns, which are equally long.
+
+    Short columns are converted many at once, since a call into Arrow costs more than their cells.
+    """
+    for _, alike in groupby(columns, key=lambda column: column.type):
+        run = list(alike)
+        size = _CELLS_AT_ONCE // (len(run[0]) + 1) + 1
+        for batch in (run[start : start + size] for start in range(0, len(run), size)):
+            numbers = None
+            if len(batch) > 1:
+                chunks = [chunk for column in batch for chunk in column.chunks]
+                cells = pa.chunked_array(chunks, batch[0].type).combine_chunks()
+                numbers = _plain_numbers(cells, decimal)
+            if numbers is None:
+                yield from (parse_numbers(column, decimal, missing) for column in batch)
+            else:
+                yield from ((row, _NO_WORDS) for row in numbers.reshape(len(batch), -1))
+
+
 def parse_numbers(
     column: pa.ChunkedArray, decimal: str | None, missing: Sequence[str] = ()
-) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
-    """The column's numbers, with NaN elsewhere, and the positions of its words but `missing`."""
-    plain = column
-    if pa.types.is_string(column.type):
-        # The usual marks must not cost the quick conversion.
-        plain = pc.if_else(pc.is_in(column, pa.array(["NA", "N/A", "?", "."])), None, column)
-        if decimal == ",":
-            # Here a point marks thousands, so it must make the quick conversion fail.
-            plain = pc.replace_substring(pc.replace_substring(plain, ".", "!"), ",", ".")
-    with suppress(pa.ArrowInvalid):
-        return plain.cast(pa.float64(), safe=False).to_numpy(), np.empty(0, np.intp)
+) -> Parsed:
+    """The column's numbers, with NaN elsewhere, and the positions of the cells that hold words.
+
+    Marks for a missing value, which include those in `missing`, do not count as words.
+    """
+    if (plain := _plain_numbers(column.combine_chunks(), decimal)) is not None:
+        return plain, _NO_WORDS
 
     text = pc.utf8_trim_whitespace(column.fill_null(""))
     numbers = plain_digits(text, decimal).cast(pa.float64()).to_numpy()

@@ -18,7 +18,8 @@ def check_cells(
     words: NDArray[np.intp],
     fix: str = "correct the cell, list it in the missing option, or drop the column",
 ) -> None:
-    faults = words if len(words) else np.flatnonzero(np.abs(numbers) > LARGEST_VALUE)
+    """Refuse a column of numbers that holds a word, or a number too large to work with."""
+    faults = words if len(words) else (np.abs(numbers) > LARGEST_VALUE).nonzero()[0]
     if not len(faults):
         return
     row = int(faults[0])
@@ -36,7 +37,8 @@ def check_cells(
 
 
 def check_totals(sheet: Sheet, values: NDArray[np.float64]) -> None:
-    sums = np.nansum(values[:-1], axis=0)
+    """Refuse a last row that holds the sums of the rows above it."""
+    sums = np.sum(values[:-1], axis=0, where=~np.isnan(values[:-1]))
     is_sum = np.isclose(values[-1], sums, rtol=1e-4, atol=0) & (sums != 0)
     last = (clean(column[-1].as_py()).casefold() for column in sheet.columns)
     if len(values) > 5 and is_sum.any() and (is_sum.mean() > 0.9 or _TOTALS.intersection(last)):

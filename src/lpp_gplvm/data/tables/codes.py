@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lpp_gplvm.data.tables.roles import abridge
 from lpp_gplvm.data.tables.scaling import Floats
@@ -15,6 +16,7 @@ _CUSTOMARY = re.compile(r"-?(9+(\.9+)?|9+[678]|66+|77+|88+)")
 # A survey may have codes for "refused", "does not know" and "not asked".
 _MOST_CODES = 3
 _ROWS_TO_KNOW_RANGE = 20
+_CELLS_AT_ONCE = 100_000
 
 
 def code_values(codes: Sequence[str]) -> list[float]:
@@ -44,12 +46,29 @@ def _far_values(column: Floats) -> Iterator[float]:
                 yield from inwards[:count].tolist()
 
 
+def _may_have_far_values(columns: Floats) -> NDArray[np.bool_]:
+    """A quick test of many columns, which rules out most of them for `_far_values`.
+
+    A far value is a negative whole number with nothing between it and 0, or else its gap is at
+    least as wide as the rest. Then the range is at most _MOST_CODES + 1 times the widest gap.
+    """
+    ordered = np.sort(columns, axis=1)
+    widest_gap = np.fmax.reduce(np.diff(ordered, axis=1), axis=1, initial=0.0)
+    whole_range = np.fmax.reduce(ordered, axis=1) - ordered[:, 0]
+    last_negative = ordered[np.arange(len(ordered)), np.sum(ordered < 0, axis=1) - 1]
+    has_negative_code = (last_negative < 0) & (last_negative == np.floor(last_negative))
+    # One more than needed, which leaves room for rounding.
+    return np.asarray(has_negative_code | (whole_range <= (_MOST_CODES + 2) * widest_gap))
+
+
 def check_codes(columns: Floats, names: list[str]) -> None:
     """Ask about a repeated value that is far outside its columns, and not common in others."""
     suspects = defaultdict(list)
-    for at, column in enumerate(columns):
-        for value in set(_far_values(column)):
-            suspects[value].append(at)
+    size = _CELLS_AT_ONCE // columns.shape[1] + 1
+    for start in range(0, len(columns), size):
+        for at in start + np.flatnonzero(_may_have_far_values(columns[start : start + size])):
+            for value in set(_far_values(columns[at])):
+                suspects[value].append(at)
     found = {}
     for value, places in sorted(suspects.items()):
         far = np.count_nonzero(columns[places] == value)

@@ -36,7 +36,8 @@ def turn(
     if len({part.type for part in parts}) > 1:
         parts = [_as_text(part, sheet.decimal) for part in parts]
     cells = pa.chunked_array([chunk for part in parts for chunk in part.chunks])
-    cells = cells.take(np.arange(height * width).reshape(height, width).T.ravel())
+    within, starts = np.arange(width, dtype=np.int32), width * np.arange(height, dtype=np.int32)
+    cells = cells.take(np.add.outer(within, starts).ravel())
     columns = [cells.slice(row * height, height) for row in range(width)]
     titles.sort(
         key=lambda at: -len(expected & {*map(str.casefold, [sheet.name(at), *sheet.text(at)])})
