@@ -4,7 +4,7 @@ from typing import Any
 
 
 def log_normalised(counts: Any, n_train: int | None = None) -> Any:
-    """log(1 + m·y/Σy) for each row y, with m the first `n_train` rows' median Σy above 0."""
+    """log(1 + m·y/Σy) for each row y, where m is the median total of the first `n_train` rows."""
     # SciPy is slow to import.
     from lpp_gplvm.models.counts import are_counts, in_log_units, median_total
 

@@ -8,7 +8,7 @@ _ANGLES, _HARMONICS = 60, 4
 
 
 def gait(times: Array, seed: int = 0, noise: float = 0.01) -> Array:
-    """Joint angles at these times, for a stride of about 30 units, which never quite repeats."""
+    """Joint angles at these times. A stride takes about 30 units, and never quite repeats."""
     random, orders = np.random.default_rng(seed), np.arange(1, _HARMONICS + 1)
     phase = 2 * np.pi * times / 30 + 0.3 * np.sin(times / 17)
     sizes = random.normal(size=(_HARMONICS, _ANGLES)) / orders[:, None] ** 1.5

@@ -22,16 +22,13 @@ def make_shape(name: str, rows: int, seed: int = 0) -> tuple[Array, Array]:
         case "gaussian" | "noise":
             return noise, noise[:, 0].argsort().argsort() / rows
         case "sheet":
-            return _bent(
-                np.column_stack([along, across]), 2.0, columns, generator
-            ) + noise / 20, along
+            flat = np.column_stack([along, across])
+            return _bent(flat, 2.0, columns, generator) + noise / 20, along
         case "path":
             return _bent(along[:, None], 10.0, columns, generator) + noise / 20, along
         case "tree":
-            branch, directions = (
-                generator.integers(7, size=rows),
-                generator.normal(size=(7, columns)),
-            )
+            branch = generator.integers(7, size=rows)
+            directions = generator.normal(size=(7, columns))
             starts = np.zeros_like(directions)
             for child, parent in enumerate(_PARENTS[1:], 1):
                 starts[child] = starts[parent] + directions[parent]
@@ -39,9 +36,8 @@ def make_shape(name: str, rows: int, seed: int = 0) -> tuple[Array, Array]:
             return values + noise / 20, (branch + along) / 7
         case "roll":
             angle = 1.5 * np.pi * (1 + 2 * along)
-            return np.column_stack(
-                [angle * np.cos(angle), 21 * across, angle * np.sin(angle)]
-            ), along
+            rolled = [angle * np.cos(angle), 21 * across, angle * np.sin(angle)]
+            return np.column_stack(rolled), along
         case _:
             cluster = generator.integers(5, size=rows)
             return 3 * generator.normal(size=(5, columns))[cluster] + noise, cluster / 4
@@ -54,7 +50,7 @@ def _bent(places: Array, bend: float, columns: int, generator: np.random.Generat
 
 
 def waves(rows: int, dimension: int, seed: int) -> Array:
-    """Fifteen noisy waves over a cube of that dimension."""
+    """Rows of fifteen noisy columns, each a wave over a hidden cube of this dimension."""
     random = np.random.default_rng(seed)
     hidden = random.uniform(-1.5, 1.5, (rows, dimension))
     Y = np.sin(hidden @ random.normal(size=(dimension, 15)) + random.uniform(0, 2 * np.pi, 15))

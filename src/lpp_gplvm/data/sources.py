@@ -11,9 +11,11 @@ _LAWRENCE = f"{_GITHUB}/lawrennd/datasets_mirror/2eb6dce7501464457465facc7ef9334
 
 @dataclass(frozen=True)
 class Source:
-    """`files` gives each file's SHA-256: of its content for a .gz, whose header packagers alter.
+    """A data set's size, and where its files are found.
 
-    A `table` has no address. Users make it, and put it in a mirror folder or its `tables` folder.
+    `files` gives each file's SHA-256. For a .gz file it is that of the unpacked content, because
+    packagers alter the header. A `table` has no address: users make it, and put it in a mirror
+    folder or in that folder's `tables`.
     """
 
     rows: int

@@ -41,10 +41,10 @@ class Split(Archive):
 
     def given(self) -> tuple[Array, Array]:
         """The scaled training and held-out rows, as methods get them."""
-        return self.parts(self.scaling.apply(_conceal(self.values, self.hidden)))
+        return self.parts(self.scaling.apply(_with_gaps(self.values, self.hidden)))
 
     def truth(self) -> tuple[Array, Array]:
-        """The same with the hidden values shown."""
+        """The scaled training and held-out rows, including the hidden values."""
         return self.parts(self.scaling.apply(self.values))
 
 
@@ -61,7 +61,13 @@ def make_split(
     counts: bool = False,
     components: int | None = None,
 ) -> Split:
-    """Draw rows; normalise `counts`, take principal `components`, `hide` values and scale."""
+    """Draw training and held-out rows, and prepare them with what the training rows alone show.
+
+    The training rows are the `published` ones, or `per_class` from each class, or else `train`
+    random ones that are not of the class `without`. Up to `test` of the other rows are held out.
+    Then `counts` are normalised, principal `components` are taken, a share `hide` of the values is
+    hidden, and the scaling is fitted.
+    """
     generator = np.random.default_rng(seed)
     if published:
         train_rows, rest = _published_rows(dataset, train)
@@ -88,7 +94,7 @@ def make_split(
         values = principal_scores(scaled, count, components)
         features, image_shape, mode = None, None, "global"
     hidden = random_gaps(values.shape, hide, generator) if hide else None
-    scaling = ColumnScaling.fit(_conceal(values, hidden)[:count], mode)
+    scaling = ColumnScaling.fit(_with_gaps(values, hidden)[:count], mode)
     return Split(
         values=values,
         labels=dataset.labels[rows],
@@ -109,7 +115,7 @@ def random_gaps(shape: tuple[int, ...], share: float, generator: np.random.Gener
     return np.asarray((draws < share) & (draws < draws.max(axis=1, keepdims=True)))
 
 
-def _conceal(values: Array, hidden: Array | None) -> Array:
+def _with_gaps(values: Array, hidden: Array | None) -> Array:
     return values if hidden is None else np.where(hidden, np.nan, values)
 
 
@@ -120,6 +126,7 @@ def _first(rows: Array, count: int) -> Array:
 
 
 def _published_rows(dataset: Dataset, train: int | None) -> tuple[Array, Array]:
+    """The training rows of the makers' own split, and its held-out rows."""
     if dataset.published_train is None:
         raise ValueError("this data set has no published split")
     first, rest = np.split(np.arange(len(dataset.labels)), [dataset.published_train])
@@ -129,6 +136,7 @@ def _published_rows(dataset: Dataset, train: int | None) -> tuple[Array, Array]:
 def _rows_per_class(
     labels: Array, count: int, generator: np.random.Generator
 ) -> tuple[Array, Array]:
+    """`count` random rows of each class, and the remaining labelled rows."""
     order = generator.permutation(np.flatnonzero(labels != ""))
     if not len(order):
         raise ValueError("`per_class` needs labels")
@@ -148,6 +156,10 @@ def _random_rows(
     without: str | None,
     generator: np.random.Generator,
 ) -> tuple[Array, Array]:
+    """Random training rows, and the rows that come after them in the same random order.
+
+    If `train` is None, they are a `share` of the rows, up to DEFAULT_TRAIN.
+    """
     order = generator.permutation(len(labels))
     if without is not None and without not in labels:
         raise ValueError(f"`without` names the class {without!r}, which no row has")

@@ -16,7 +16,10 @@ _FEW_PAIRS = 30_000_000
 
 
 def directions(values: Array, centred: bool) -> Array:
-    """Unit rows, whose distances rank as cosine distances do or, if `centred`, correlations."""
+    """The rows at unit length, after centring each if `centred`.
+
+    Their Euclidean distances then rank as cosine distances do or, if centred, as correlations do.
+    """
     values = values - values.mean(axis=1, keepdims=True) if centred else values
     lengths = np.linalg.norm(values, axis=1, keepdims=True)
     return np.asarray(values / np.where(lengths > 0, lengths, 1.0))
@@ -25,9 +28,10 @@ def directions(values: Array, centred: bool) -> Array:
 def distance_rows(
     points: Array, queries: Array, own: Array | None = None, manhattan: bool = False
 ) -> Iterator[Array]:
-    """For each query, its squared distances to all points, up to a constant, or Manhattan's.
+    """For each query, its squared Euclidean or its Manhattan distance to every point.
 
-    `own` gives each query's index among the points, which is then infinitely far.
+    The squared distances lack the query's own squared length, which changes no rank. `own` gives
+    each query's index among the points, and that point is put infinitely far away.
     """
     centre = points.mean(axis=0, dtype=np.float64)
     points = points - centre
@@ -49,7 +53,10 @@ def distance_rows(
 
 
 def nearest(points: Array, k: int, queries: Array | None = None) -> Array:
-    """The indices of each query's k nearest points, in order; by default of each point's others."""
+    """The indices of each query's k nearest points, nearest first.
+
+    Without queries, each point is a query, and is not its own neighbour.
+    """
     asking = points if queries is None else queries
     if len(points) * len(asking) > _FEW_PAIRS:
         from sklearn.neighbors import NearestNeighbors

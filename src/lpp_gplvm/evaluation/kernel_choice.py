@@ -18,7 +18,10 @@ _KERNELS = {
 
 
 def kernel_choice_tables(seed: int) -> dict[str, pd.DataFrame]:
-    """The seasonal series is twelve simulated years by the month; the last two are not fitted."""
+    """Fit each kernel to the ten-point example and to a seasonal series, and score the fits.
+
+    The series has twelve simulated years of monthly values. The last two years are forecast.
+    """
     years = np.arange(144)[:, None] / 12
     angle = 2 * np.pi * years[:, 0]
     series = 0.03 * years[:, 0] ** 2 + np.sin(angle) + 0.4 * np.cos(2 * angle)

@@ -20,5 +20,6 @@ def widest_gap(embedding: Array) -> float:
 
 
 def _centred_ranks(values: Array) -> Array:
+    """The values' ranks less their mean. Tied values share their average rank."""
     _, position, counts = np.unique(values, return_inverse=True, return_counts=True)
     return np.asarray((np.cumsum(counts) - counts / 2 - len(values) / 2)[position])

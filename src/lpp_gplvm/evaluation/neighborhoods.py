@@ -7,7 +7,7 @@ import numpy as np
 from lpp_gplvm.evaluation.distances import Array, distance_rows
 from lpp_gplvm.evaluation.vocabulary import RECALL_AT
 
-# A row's ranks are exact up to _NEAR. Further rows, if many, are stood for by _FAR random ones.
+# Ranks are exact up to _NEAR. In a large table, _FAR random rows represent all that lie further.
 _NEAR, _FAR = 1000, 4000
 # Past this many distances fewer rows are scored, so that a million rows take seconds.
 _MOST_DISTANCES = 500_000_000
@@ -39,6 +39,7 @@ def neighborhood_scores(
         raise ValueError(f"scores need at least 3 rows, not {len(values)}")
     k, others = min(k, (len(values) - 1) // 2), len(values) - (new is None)
     shared = np.zeros(others + 1)
+    # `intruding` sums the excess ranks of false neighbours, and `torn` those of lost ones.
     intruding = torn = rows = 0.0
     for in_data, in_map, weights in _ranks(values, embedding, sample, new, manhattan):
         np.add.at(shared, np.maximum(in_data, in_map), weights)
@@ -62,9 +63,10 @@ def neighborhood_scores(
 def _ranks(
     values: Array, embedding: Array, sample: int, new: tuple[Array, Array] | None, manhattan: bool
 ) -> Iterator[tuple[Array, Array, Array]]:
-    """For each scored row: other rows' ranks in the data and the map, and how many each stands for.
+    """For each scored row, yield other rows' ranks in the data, those in the map, and weights.
 
-    The others come in a random order, so that ties, as in a collapsed map, fall by chance.
+    A weight is the number of rows that an entry represents. The entries come in a random order, so
+    that ties, as in a collapsed map, are broken by chance.
     """
     generator, count = np.random.default_rng(0), len(values)
     asking = new or (values, embedding)
@@ -91,7 +93,7 @@ def _ranks(
 
 
 def _weighted_ranks(distances: Array, weights: Array) -> Array:
-    """The middle of the ranks that each entry stands for."""
+    """Each entry's rank by distance. One that represents several rows gets their middle rank."""
     order = np.argsort(distances)
     ranks = np.empty_like(weights)
     ranks[order] = np.cumsum(weights[order])

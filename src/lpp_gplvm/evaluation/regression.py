@@ -9,8 +9,8 @@ import pandas as pd
 from lpp_gplvm.gp.kernels import RBF, Constant, Linear
 from lpp_gplvm.models.regression import GPRegression
 
-# Zero mean, and the one setting of greatest likelihood.
-_THE_BOOKS: dict[str, Any] = {
+# The book's model has a zero mean, and predicts with the likeliest hyperparameters alone.
+_TEXTBOOK: dict[str, Any] = {
     "normalize_y": False,
     "n_draws": 0,
     "n_restarts": 10,
@@ -28,14 +28,14 @@ TARGETS = np.array(
 def gaussian_fit(beta: float, sigma: float, *, optimize: bool = False) -> Any:
     """The kernel exp(−(x − x′)²/2σ²) with noise precision β."""
     kernel = RBF(sigma, 1.0, fixed=("variance",))
-    model = GPRegression(kernel, noise=1 / beta, optimize=optimize, **_THE_BOOKS)
+    model = GPRegression(kernel, noise=1 / beta, optimize=optimize, **_TEXTBOOK)
     return model.fit(INPUTS, TARGETS)
 
 
 def four_parameter_fit() -> Any:
     """The kernel θ₀·exp(−θ₁(x − x′)²/2) + θ₂ + θ₃·x·x′, learned with the noise."""
     kernel = RBF(0.1, 1.0) + Constant(1.0) + Linear(1.0)
-    return GPRegression(kernel, noise=0.04, **_THE_BOOKS).fit(INPUTS, TARGETS)
+    return GPRegression(kernel, noise=0.04, **_TEXTBOOK).fit(INPUTS, TARGETS)
 
 
 def regression_tables(
@@ -72,6 +72,7 @@ def regression_tables(
 
 
 def _parameters(model: Any) -> dict[str, Any]:
+    """A fit's hyperparameters, under the names that the book gives them."""
     rbf, *others = getattr(model.kernel_, "parts", [model.kernel_])
     sigma = float(np.squeeze(rbf.lengthscale))
     thetas = [rbf.variance, sigma**-2, *(part.variance for part in others)]

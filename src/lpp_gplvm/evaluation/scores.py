@@ -30,7 +30,11 @@ def score_map(
     sample: int = 2000,
     metric: str = "euclidean",
 ) -> list[Score]:
-    """The label-free scores and, with labels, the leave-one-out ones. Gaps count as the mean."""
+    """The scores that need no labels and, if there are labels, the leave-one-out scores.
+
+    A gap in `values` counts as its column's mean. `ks` are the numbers of voters to classify with,
+    `neighborhood` is the number of neighbours to compare, and at most `sample` rows are scored.
+    """
     values, count = fill_gaps(values), len(values)
     if metric in ("cosine", "correlation"):
         values = directions(values, centred=metric == "correlation")

@@ -22,9 +22,9 @@ from lpp_gplvm.evaluation.scores import fill_gaps
 
 _log = logging.getLogger(__name__)
 _GAMMA_FACTORS = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
-# UMAP compiles another neighbour search from this many rows on.
+# From this many rows on, UMAP uses another neighbour search, which needs its own warm-up.
 _LARGE = 4096
-_warm: set[tuple[Any, ...]] = set()
+_warmed_up: set[tuple[Any, ...]] = set()
 
 
 def build(name: str, params: Mapping[str, Any], seed: int, threads: int) -> Any:
@@ -37,11 +37,11 @@ def build(name: str, params: Mapping[str, Any], seed: int, threads: int) -> Any:
         advice = ": install the extra lpp-gplvm[peers]" if is_peer else ""
         raise ValueError(f"cannot load {name} ({error}){advice}") from error
     known = estimator.get_params()
-    granted = {"random_state": seed, "n_jobs": threads}
+    offered = {"random_state": seed, "n_jobs": threads}
     if unknown := [key for key in params if key not in known]:
         raise ValueError(f"{name} has no parameter {unknown[0]!r}; it has {', '.join(known)}")
     return estimator.set_params(
-        **{key: granted[key] for key in granted if key in known} | dict(params)
+        **{key: offered[key] for key in offered if key in known} | dict(params)
     )
 
 
@@ -90,18 +90,18 @@ def _accepts_gaps(estimator: Any) -> bool:
 
 
 def _warm_up(model: Any, rows: Array) -> None:
-    """A small fit that is thrown away, so that loading and compiling code go untimed."""
+    """Run a small fit and discard it, so that loading and compiling code are not timed."""
     kind = (
         *(type(step) for _, step in getattr(model, "steps", [("", model)])),
         len(rows) >= _LARGE,
     )
-    if kind in _warm:
+    if kind in _warmed_up:
         return
-    _warm.add(kind)
+    _warmed_up.add(kind)
     trial, count = clone(model), (_LARGE if len(rows) >= _LARGE else 100)
     if type(model).__module__.startswith("lpp_gplvm.") and "max_iter" in trial.get_params():
         trial.set_params(max_iter=6, verbose=False)
-    # Too few rows for some setting; the real fit reports anything that matters.
+    # Some settings fail on so few rows. The real fit reports any problem that matters.
     with warnings.catch_warnings(action="ignore"), suppress(ValueError):
         trial.fit_transform(rows[:count])
 

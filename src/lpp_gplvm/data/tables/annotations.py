@@ -17,13 +17,17 @@ from lpp_gplvm.data.tables.codes import code_values
 from lpp_gplvm.data.tables.roles import ColumnFinder, is_text
 from lpp_gplvm.data.tables.sheet import Sheet
 
-# "None" and "-" are left out: they name classes, such as no treatment.
+# "None" and "-" do not mean missing here, because they can name a class such as no treatment.
 _NO_CLASS = re.compile(f"NA|N/A|NaN|nan|{ERROR}")
 
 
 @dataclass(frozen=True)
 class Roles:
-    """The names that the user gave. The file may lack a label or ID that is `optional`."""
+    """The columns that the user named for each role.
+
+    The file may lack a label or ID whose name is in `optional`. `numeric_batches` says for each
+    batch column whether it is a number; with None, that is read from its cells.
+    """
 
     label: str | None
     id_column: str | None
@@ -53,6 +57,7 @@ class Roles:
 
 
 def _classes(cells: list[str]) -> list[str]:
+    """The cells as names of classes, with single spaces, and "" for those that mean missing."""
     tidy = {cell: "" if _NO_CLASS.fullmatch(cell) else " ".join(cell.split()) for cell in {*cells}}
     return [tidy[cell] for cell in cells]
 
@@ -60,7 +65,11 @@ def _classes(cells: list[str]) -> list[str]:
 def name_rows(
     sheet: Sheet, measured: NDArray[np.bool_], id_at: int | None, label_at: int | None
 ) -> tuple[list[str], list[str] | None, dict[str, list[str]]]:
-    """The measured rows' IDs and labels; then those of all rows, by their columns' names."""
+    """The IDs and the labels of the measured rows, and a dictionary of those of all rows.
+
+    The dictionary is keyed by the columns' names, and has the ID first. Without an ID column, rows
+    are numbered from 1. Rows without a measurement get a note in the sheet.
+    """
     if not measured.all():
         sheet.notes.append(
             f"{np.sum(~measured):,} row(s) have no measurement and get no place, "
@@ -80,7 +89,10 @@ def name_rows(
 def read_batches(
     sheet: Sheet, positions: list[int], numeric: Sequence[bool] | None
 ) -> dict[str, NDArray[Any]]:
-    """Each batch column, as floats or as text. Unless `numeric` says, fractions make it numbers."""
+    """Each batch column, as floats for a number or as text for categories.
+
+    `numeric` says which is which. Without it, a column is a number if it holds fractions.
+    """
     batches = {}
     for place, at in enumerate(positions):
         numbers, words = parse_numbers(sheet.columns[at], sheet.decimal)

@@ -6,16 +6,19 @@ from lpp_gplvm.data.tables.annotations import Roles, name_rows, read_batches, re
 from lpp_gplvm.data.tables.cells import clean, parse_columns
 from lpp_gplvm.data.tables.checks import check_cells, check_totals
 from lpp_gplvm.data.tables.codes import NO_OTHER_CODE, check_codes, code_values
-from lpp_gplvm.data.tables.roles import ColumnFinder, choose_id, is_text, names_rows
+from lpp_gplvm.data.tables.roles import ColumnFinder, choose_id, is_text, why_not_a_measurement
 from lpp_gplvm.data.tables.scaling import Floats
 from lpp_gplvm.data.tables.sheet import Sheet
 from lpp_gplvm.data.tables.table import DROPPED, UNWANTED, Table
 
 
-def _sort_columns(
+def _pick_features(
     sheet: Sheet, taken: set[int | None], wanted: list[int], codes: list[str]
 ) -> tuple[dict[int, Floats], dict[int, str]]:
-    """By position, each feature's numbers, and why each other column is no feature."""
+    """The numbers of each feature, and the reason why each other column is none, by position.
+
+    Columns that are `taken` have another role. If any are `wanted`, only those become features.
+    """
     numbers: dict[int, Floats] = {}
     reasons: dict[int, str] = {}
     asked, coded = set(wanted), code_values(codes)
@@ -30,11 +33,11 @@ def _sort_columns(
         elif not count and not len(words):
             reason = "empty"
         elif len(words) and (wanted or is_text(sheet, at, words, count)):
-            # What starts like a number may be one with a unit, and the user should see why not.
+            # Text such as "2%" looks like a number to the user, so the reason shows an example.
             example = clean(sheet.columns[at][int(words[0])].as_py())[:20]
             reason = "text" if example[:1].isalpha() else f"text, such as {example!r}"
         else:
-            reason = names_rows(sheet, at, parsed) or (UNWANTED if wanted else None)
+            reason = why_not_a_measurement(sheet, at, parsed) or (UNWANTED if wanted else None)
         if reason:
             reasons[at] = reason
         else:
@@ -54,7 +57,7 @@ def _sort_columns(
 
 
 def build_table(source: Sheet, sheet: Sheet, roles: Roles, codes: list[str]) -> Table:
-    """`sheet` is the file's `source`, or its transpose."""
+    """Give the columns of `sheet` their roles. It is the file's `source`, or its transpose."""
     finder = ColumnFinder(sheet)
     label_at, id_at, batch_at = roles.find(finder)
     dropped = {at for name in roles.drop for at in finder.find_all(name, "drop option")}
@@ -63,7 +66,7 @@ def build_table(source: Sheet, sheet: Sheet, roles: Roles, codes: list[str]) -> 
         raise ValueError("a feature cannot also be the label, the ID, a batch or dropped")
     color_at = roles.find_colors(finder)
     taken |= set(color_at) - set(wanted)
-    numbers, reasons = _sort_columns(sheet, taken, wanted, codes)
+    numbers, reasons = _pick_features(sheet, taken, wanted, codes)
     reasons |= dict.fromkeys(dropped, DROPPED)
 
     names, by_column = sheet.names, np.array(list(numbers.values()))

@@ -17,6 +17,7 @@ from lpp_gplvm.data.tables.sheet import Options, Sheet, check_bytes, check_shape
 
 
 def check_unpacked_size(path: Path) -> None:
+    """Refuse a ZIP archive, such as a workbook, that is too large once it is unpacked."""
     if zipfile.is_zipfile(path):
         with parsing("a ZIP archive"), zipfile.ZipFile(path) as archive:
             size = sum(member.file_size for member in archive.infolist())
@@ -26,7 +27,7 @@ def check_unpacked_size(path: Path) -> None:
 def _choose(sizes: dict[str, int], wanted: str | None, kind: str) -> str:
     """The sheet or array that was asked for, or else the only one that holds a table."""
     if wanted is None:
-        # Notes and legends are small beside the data.
+        # A sheet of notes or a legend is much smaller than the data.
         largest = max(sizes.values(), default=0)
         found = [name for name, size in sizes.items() if size > largest / 5]
     else:
@@ -61,6 +62,7 @@ def read_workbook(path: Path, options: Options) -> Sheet:
 
 
 def _workbook_column(cells: tuple[Any, ...], decimal: str) -> pa.ChunkedArray:
+    """A column of floats if all its cells are numbers or empty, and otherwise one of text."""
     if all(type(cell) in (int, float) or cell == "" for cell in cells):
         return pa.chunked_array([[None if cell == "" else float(cell) for cell in cells]], "double")
     text = [
@@ -70,9 +72,10 @@ def _workbook_column(cells: tuple[Any, ...], decimal: str) -> pa.ChunkedArray:
 
 
 def _numbers_or_strings(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A column of numbers as it is, and one of any other type as text."""
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return column
-    # A duration would be cast to bare digits.
+    # Arrow would cast a duration to bare digits, which would then pass for a measurement.
     with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
         if not pa.types.is_duration(column.type):
             return column.cast(pa.string())
@@ -81,7 +84,10 @@ def _numbers_or_strings(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _with_index(table: pa.Table) -> tuple[pa.Table, list[str]]:
-    """The table and its pandas index's columns. An evenly spaced index is only in the metadata."""
+    """The table, and the names of the columns that hold its pandas index.
+
+    The file keeps an evenly spaced index only in its metadata, so that is added as a column.
+    """
     index = (table.schema.pandas_metadata or {}).get("index_columns", [])
     if not index or isinstance(index[0], str):
         return table, index
@@ -111,7 +117,10 @@ def read_parquet(path: Path, options: Options) -> Sheet:
 
 
 def read_numpy(path: Path, options: Options) -> Sheet:
-    """Rows × columns or rows × height × width; a .npz may add arrays of labels and IDs."""
+    """Read an array of rows × columns, or of rows × height × width.
+
+    A .npz file may also hold arrays with one entry for each row, such as labels and IDs.
+    """
     check_unpacked_size(path)
     with parsing("a NumPy file without Python objects"):
         loaded = np.load(path, mmap_mode="r", allow_pickle=False)

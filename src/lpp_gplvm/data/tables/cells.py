@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-# A spreadsheet's errors, such as #DIV/0!, in whichever language.
+# This matches a spreadsheet's errors, such as #DIV/0!, in any language.
 ERROR = r"#[^\s,;|]+[!?]|#N/[AD]|#NV|Err:[0-9]+"
 _MISSING = re.compile(rf"(?i)(?:|na|n/a|<na>|nan|null|none|[?.–—-]|{ERROR})")
 FORMULA_START = "[=+@-]"
@@ -25,7 +25,7 @@ def _number_pattern(decimal: str, thousands: str = "") -> str:
 
 
 PLAIN_NUMBER = _number_pattern(".")
-# By decimal mark. While that is unknown, "1,234" could be either of two numbers, so it is neither.
+# The thousands marks that go with each decimal mark. While that is unknown, only spaces count.
 _THOUSANDS = {".": "," + _SPACES, ",": "." + _SPACES, None: _SPACES}
 _NUMBER = {
     mark: re.compile(_number_pattern(mark or ".", thousands))
@@ -42,7 +42,7 @@ Parsed = tuple[NDArray[np.float64], NDArray[np.intp]]
 
 
 def clean(cell: object) -> str:
-    """The cell as text: trimmed, accents composed, and without the writer's apostrophe."""
+    """The cell as trimmed text with composed accents, and without the apostrophe of `write_csv`."""
     if cell is None:
         return ""
     if isinstance(cell, float) and cell.is_integer():
@@ -57,11 +57,15 @@ def is_number(cell: str) -> bool:
 
 
 def is_word(cell: str) -> bool:
+    """Whether the text is neither a number nor a mark for a missing value."""
     return not _MISSING.fullmatch(cell) and not is_number(cell)
 
 
 def find_decimal_mark(cells: Iterable[str], comma_is_likely: bool) -> str | None:
-    """The mark that most cells demand, or None if none does."""
+    """The decimal mark that most cells need in order to be numbers, or None if no cell settles it.
+
+    It raises ValueError if a cell such as "1,234" could then be either of two numbers.
+    """
     votes = {".": 0, ",": 0}
     undecided, shows_both = None, False
     for cell in cells:
@@ -83,7 +87,7 @@ def find_decimal_mark(cells: Iterable[str], comma_is_likely: bool) -> str | None
 
 
 def plain_digits(text: pa.ChunkedArray, decimal: str | None) -> pa.ChunkedArray:
-    """Numbers with all their digits, a decimal point and no thousands marks; null elsewhere."""
+    """The cells that are numbers, with a decimal point and no thousands marks; null for others."""
     digits = pc.if_else(pc.match_substring_regex(text, f"^{_NUMBER[decimal].pattern}$"), text, None)
     digits = pc.replace_substring_regex(digits, f"[{_THOUSANDS[decimal]}]", "")
     return pc.replace_substring(pc.replace_substring(digits, "−", "-"), ",", ".")

@@ -20,7 +20,7 @@ _CELLS_AT_ONCE = 100_000
 
 
 def code_values(codes: Sequence[str]) -> list[float]:
-    """The codes that are numbers, also as a file in single precision holds them."""
+    """The codes that are numbers, each also rounded as a file in single precision would hold it."""
     values = []
     for code in codes:
         with suppress(ValueError), np.errstate(over="ignore"):
@@ -30,7 +30,11 @@ def code_values(codes: Sequence[str]) -> list[float]:
 
 
 def _far_values(column: Floats) -> Iterator[float]:
-    """Values at either end that a gap parts from the rest. What looks like a code needs less."""
+    """The values at either end of a column that a wide gap separates from the rest.
+
+    A negative whole number below positive values, or a customary code such as 99, needs less of a
+    gap than other values do.
+    """
     levels = np.unique(column[~np.isnan(column)])
     for inwards in (levels, levels[::-1]):
         for count in range(1, min(_MOST_CODES + 1, (len(levels) + 1) // 2)):
@@ -62,7 +66,11 @@ def _may_have_far_values(columns: Floats) -> NDArray[np.bool_]:
 
 
 def check_codes(columns: Floats, names: list[str]) -> None:
-    """Ask about a repeated value that is far outside its columns, and not common in others."""
+    """Refuse a table in which some number seems to stand for a missing value.
+
+    Such a number is repeated, lies far outside the columns that hold it, and is not an ordinary
+    value of other columns. `columns` has a row for each of the table's columns.
+    """
     suspects = defaultdict(list)
     size = _CELLS_AT_ONCE // columns.shape[1] + 1
     for start in range(0, len(columns), size):
@@ -77,7 +85,8 @@ def check_codes(columns: Floats, names: list[str]) -> None:
             continue
         holders = columns[(columns == value).any(axis=1)]
         if is_nines or value < -1 or value > 1e9:
-            # Unlike a pixel's 255, these are no natural end of a scale.
+            # A pixel's 255 is a natural end of a scale, but these values are not. So they count as
+            # ordinary only in a column that has values on both sides of them.
             holders = holders[(holders < value).any(axis=1) & (holders > value).any(axis=1)]
         if far >= np.count_nonzero(holders == value) / 2:
             code = repr(value).removesuffix(".0")

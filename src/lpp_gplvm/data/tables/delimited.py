@@ -20,7 +20,7 @@ from lpp_gplvm.data.tables.sheet import MAX_BYTES, Options, Sheet, check_bytes, 
 # On a tie the earlier one wins: "1,5;2,5" holds two numbers whichever way it is split.
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _SAMPLE_CHARACTERS = 20_000
-# "#12", "#N/A" and "#," start rows of the table.
+# A line that starts with "#12", "#N/A" or "#," is a row of the table, and not a comment.
 _COMMENT = rf"(?!#\w*\d|#[,;|\t]|{ERROR})(?: +# |[#!]|%[% ]).*"
 
 
@@ -40,6 +40,7 @@ def _read_text(path: Path, encoding: str) -> str:
 
 
 def read_delimited(path: Path, options: Options) -> Sheet:
+    """Find the separator, header and decimal mark in the first lines, then parse the whole body."""
     text = _read_text(path, options.encoding)
     comments = re.findall(rf"\A(?:(?:{_COMMENT})?\n)*", text)[0]
     text, rows_above = text[len(comments) :], comments.count("\n")
@@ -70,8 +71,8 @@ def read_delimited(path: Path, options: Options) -> Sheet:
         _check_quotes(body.decode(), separator, layout.body_start)
     elif re.search(rb"\n[\n#]", body) or body[:1] in b"\n#":
         every = zip(numbers, body.decode().split("\n"), strict=False)
-        aside = [number for number, line in every if _is_aside(line, separator)]
-        sheet = sheet.without_rows(np.isin(sheet.row_numbers, aside))
+        ignored = [number for number, line in every if _is_blank_or_comment(line, separator)]
+        sheet = sheet.without_rows(np.isin(sheet.row_numbers, ignored))
 
     if header and len(header) < width:
         is_settled = options.expected_names & {"1", "column 1"}
@@ -85,27 +86,27 @@ def read_delimited(path: Path, options: Options) -> Sheet:
     return sheet
 
 
-def _is_aside(line: str, separator: str) -> bool:
+def _is_blank_or_comment(line: str, separator: str) -> bool:
     """Whether a line is empty, or a comment that happens to have a cell for each column."""
     return not line or (line[:2] == "# " and not _count_numbers([line], separator))
 
 
 def _commented_names(comments: str, separator: str, width: int) -> list[str]:
-    """The last comment's words, if there is one for each column."""
+    """The words of the last comment, if it has one for each column and so may be the header."""
     line = re.sub("^# +", "", comments.rstrip("\n").rpartition("\n")[2]).strip(" ")
     ways = next(csv.reader([line], delimiter=separator)), re.split(r"[,;\s]+", line)
     return next((names for names in ways if len(names) == width > 2 * names.count("")), [])
 
 
 def _single_spaced(text: str) -> str:
-    """One space for each run of spaces and tabs outside quotes, and none at a line's ends."""
+    """The text with runs of spaces and tabs outside quotes as one space, and lines trimmed."""
     parts = re.split(r'("[^"\n]*")', text)
     parts[::2] = [re.sub("  +", " ", part.replace("\t", " ")) for part in parts[::2]]
     return "".join(parts).replace("\n ", "\n").replace(" \n", "\n").strip(" ")
 
 
 def _check_quotes(body: str, separator: str, rows_above: int) -> None:
-    """Arrow lets a quote that is never closed swallow the rows below it."""
+    """Refuse a quote that is never closed. Arrow would let it swallow the rows below."""
     row = rows_above + 1
     try:
         for _ in csv.reader(io.StringIO(body), delimiter=separator, strict=True):
@@ -119,7 +120,7 @@ def _first_lines(text: str) -> list[str]:
 
 
 def _choose_separator(lines: list[str], decimal: str | None) -> str:
-    """The separator that lays bare the most numbers."""
+    """The separator that splits the lines into the most numbers."""
     sample = [line.strip(" \n") for line in lines if line.strip() and not re.match(_COMMENT, line)]
     separator = max(_SEPARATORS, key=lambda candidate: _count_numbers(sample[-10:], candidate))
     if separator == "\t" and _tabs_are_spaces(sample):
@@ -144,7 +145,7 @@ def _count_numbers(lines: list[str], separator: str) -> int:
     """How many numbers the lines hold under this separator, in rows of the usual width."""
     numbers: Counter[int] = Counter()
     for line in (line[:_SAMPLE_CHARACTERS] for line in lines):
-        # Spaces also follow other separators, and stand in the text between them.
+        # A line with any other separator is not split at spaces, which then belong to its cells.
         if separator != " " or not re.search("[,;|\t]", re.sub('"[^"]*"', "", line)):
             row = _split(line, separator)
             numbers[len(row)] += sum(is_number(cell.strip()) for cell in row)
@@ -152,7 +153,11 @@ def _count_numbers(lines: list[str], separator: str) -> int:
 
 
 def _tabs_are_spaces(lines: list[str]) -> bool:
-    """Whether all white space splits rows evenly, where tabs alone do not or join numbers."""
+    """Whether the tabs only pad columns that are separated by any white space.
+
+    That is so if white space gives rows of equal width, while tabs alone give unequal rows or leave
+    several numbers in one cell.
+    """
     if not any("\t" in line for line in lines):
         return False
     width = len(_split(lines[-1], " "))
@@ -175,7 +180,7 @@ def _parse(
         raise ValueError("it has no rows of data")
     blank_rows, ragged_rows = [], []
 
-    def sort_ragged_row(row: pyarrow.csv.InvalidRow) -> str:
+    def skip_or_refuse(row: pyarrow.csv.InvalidRow) -> str:
         if row.text.strip(f" \t{separator}") and not re.match(_COMMENT, row.text):
             ragged_rows.append(row)
             return "error"
@@ -186,13 +191,13 @@ def _parse(
     try:
         table = pyarrow.csv.read_csv(
             io.BytesIO(body),
-            # Only the serial reader knows row numbers.
+            # Arrow can give the number of a bad row only when it reads without threads.
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 26),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=True,
                 ignore_empty_lines=False,
-                invalid_row_handler=sort_ragged_row,
+                invalid_row_handler=skip_or_refuse,
             ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()),

@@ -12,7 +12,7 @@ from lpp_gplvm.data.tables.cells import clean, find_decimal_mark, is_number, is_
 from lpp_gplvm.data.tables.sheet import Options
 
 SAMPLE_ROWS = 100
-# Cells further right add nothing to the verdict, and wide tables would pay for each.
+# Cells further to the right would not change the verdict, and would slow down wide tables.
 SAMPLE_COLUMNS = 200
 
 Rows = list[list[str]]
@@ -20,6 +20,8 @@ Rows = list[list[str]]
 
 @dataclass(frozen=True)
 class Layout:
+    """The header's names, if any, and the index of the first row of data."""
+
     header: list[str] | None
     body_start: int
     notes: list[str]
@@ -110,7 +112,7 @@ def _is_sparse_data(row: list[str], below: list[str]) -> bool:
 
 
 def _is_header(row: list[str], below: Rows, expected: frozenset[str]) -> bool | str:
-    """Whether the row names the columns, or else the reason for doubt."""
+    """True if the row names the columns, False if it is data, or the reason if that is in doubt."""
     if not expected.isdisjoint(cell.casefold() for cell in row if is_word(cell)):
         return True
     columns = zip(
@@ -126,17 +128,17 @@ def _is_header(row: list[str], below: Rows, expected: frozenset[str]) -> bool | 
     words, numbers = list(filter(is_word, cells)), list(filter(is_number, cells))
     if words:
         return len(words) >= len(numbers) or f"it has {words[0]!r} among numbers"
-    # pandas numbers columns that have no names.
+    # pandas writes 0, 1, 2, … as the header of columns that have no names.
     if len(numbers) >= 3 and numbers == list(map(str, range(len(numbers)))):
         return True
     return _is_axis(row, below) and "its numbers run in order"
 
 
 def _is_axis(row: list[str], below: Rows, by_spacing: int = 3, by_order: int = 3) -> bool:
-    """Whether the row's numbers run one way, as wavelengths do, unlike the rows below.
+    """Whether the row's numbers run one way, as wavelengths do, while those below do not.
 
-    Three suffice if they are far from the values below. Else it takes `by_spacing` evenly spaced
-    ones, or `by_order` of any spacing.
+    Three numbers suffice if they are far from the values below. Otherwise it takes `by_spacing`
+    evenly spaced ones, or `by_order` at any spacing.
     """
     places = [at for at, cell in enumerate(row[:SAMPLE_COLUMNS]) if is_number(cell)]
 

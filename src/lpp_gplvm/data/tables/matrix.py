@@ -21,12 +21,13 @@ from lpp_gplvm.data.tables.table import DROPPED, UNWANTED, Table
 
 
 def matrix_table(matrix: Matrix, roles: Roles, codes: Sequence[str], transpose: bool) -> Table:
+    """Give the annotations their roles, and choose the features among the matrix's columns."""
     is_named, notes = matrix.features is not None, list(matrix.notes)
     if transpose and is_named:
         notes.append("not transposed, because this format says which are the cells")
     values = _checked(matrix.values.T if transpose and not is_named else matrix.values)
     height, width = values.shape
-    names = _distinct(matrix.features or [f"column {at + 1}" for at in range(width)])
+    names = _distinct_names(matrix.features or [f"column {at + 1}" for at in range(width)])
     lists = {name: cells for name, cells in matrix.annotations.items() if len(cells) == height}
     if is_named and (len(matrix.features or ()) != width or len(lists) < len(matrix.annotations)):
         cells = len(next(iter(matrix.annotations.values())))
@@ -45,7 +46,7 @@ def matrix_table(matrix: Matrix, roles: Roles, codes: Sequence[str], transpose: 
     color_at = roles.find_colors(finder)
     id_at = 0 if id_at is None and is_named else id_at
     drop = [name for name in roles.drop if name not in finder]
-    kept, reasons = _choose(names, roles.features, drop, matrix.other_than_genes())
+    kept, reasons = _pick_features(names, roles.features, drop, matrix.other_than_genes())
     features = [names[at] for at in kept]
     values = values if kept == list(range(width)) else values[:, kept]
     measured = _mark_gaps(values, codes, features)
@@ -74,7 +75,7 @@ def matrix_table(matrix: Matrix, roles: Roles, codes: Sequence[str], transpose: 
 
 
 def _checked(values: Any) -> Any:
-    """The matrix in double precision; a sparse one by rows, and with each cell stored once."""
+    """The matrix in double precision. A sparse one becomes CSR, with each cell stored once."""
     if values.ndim != 2 or values.dtype.kind not in "biuf" or 0 in values.shape:
         raise ValueError(
             f"its matrix is {values.dtype} of shape {values.shape}, "
@@ -84,7 +85,7 @@ def _checked(values: Any) -> Any:
     if not sparse.issparse(values):
         return np.ascontiguousarray(values, dtype=np.float64)
     with parsing("a sparse matrix"):
-        # SciPy's compiled loops trust the indices.
+        # SciPy's compiled loops do not check indices, so a damaged file could crash them.
         if hasattr(values, "check_format"):
             values.check_format()
         values = sparse.csr_array(values, dtype=np.float64)
@@ -93,12 +94,13 @@ def _checked(values: Any) -> Any:
 
 
 def _column(cells: Any) -> pa.ChunkedArray:
+    """An annotation as a column of text. Each distinct value is converted only once."""
     codes, distinct = pd.factorize(np.asarray(cells))
     return as_strings(np.asarray(distinct)).take(pa.array(codes, mask=codes < 0))
 
 
-def _distinct(names: Sequence[str]) -> list[str]:
-    """A repeated name gets -1, -2, … as in scanpy, so that its files match those they came from."""
+def _distinct_names(names: Sequence[str]) -> list[str]:
+    """Add -1, -2, … to repeated names as scanpy does, so that its files match their sources."""
     distinct = list(map(clean, names))
     taken, seen = set(distinct), Counter[str]()
     for at, name in enumerate(distinct):
@@ -111,7 +113,7 @@ def _distinct(names: Sequence[str]) -> list[str]:
     return distinct
 
 
-def _choose(
+def _pick_features(
     names: list[str], wanted: Sequence[str] | None, drop: Sequence[str], others: dict[int, str]
 ) -> tuple[list[int], dict[str, str]]:
     """The features' positions, and why each other column is no feature."""
@@ -136,7 +138,7 @@ def _choose(
 
 
 def _mark_gaps(values: Any, codes: Sequence[str], features: list[str]) -> Any:
-    """Put NaN for the codes, refuse what cannot be data, and say which rows have a measurement."""
+    """Replace the codes by NaN in place, refuse bad values, and mark the measured rows."""
     is_sparse, coded = sparse.issparse(values), code_values(codes)
     stored = values.data if is_sparse else values.reshape(-1)
     stored[np.isin(stored, coded)] = np.nan

@@ -40,7 +40,7 @@ class Matrix:
 
 
 def matrix_reader(path: Path) -> Callable[[Path, str | None], Matrix] | None:
-    """The function of a path and a layer that reads this file, if it is a matrix."""
+    """The function that reads this file, given a path and a layer, or None if it is no matrix."""
     if is_tenx(path):
         return _read_tenx_folder
     if path.suffix.lower() == ".npz" and zipfile.is_zipfile(path):
@@ -50,7 +50,8 @@ def matrix_reader(path: Path) -> Callable[[Path, str | None], Matrix] | None:
     return {".h5ad": _read_anndata, ".h5": _read_tenx_hdf5}.get(path.suffix.lower())
 
 
-def _optional(module: str) -> Any:
+def _import_extra(module: str) -> Any:
+    """Import a module of the single-cell extra, or say how to get it."""
     try:
         return import_module(module)
     except ModuleNotFoundError as error:
@@ -61,17 +62,17 @@ def _optional(module: str) -> Any:
 
 
 def _check_hdf5_size(path: Path) -> None:
-    h5py, sizes = _optional("h5py"), []
+    h5py, sizes = _import_extra("h5py"), []
     with parsing("an HDF5 file"), h5py.File(path) as file:
         file.visititems(lambda _, item: sizes.append(getattr(item, "nbytes", 0)))
     check_bytes(sum(sizes))
 
 
 def _read_anndata(path: Path, layer: str | None) -> Matrix:
-    anndata = _optional("anndata")
+    anndata = _import_extra("anndata")
     _check_hdf5_size(path)
     with parsing("an AnnData file"), warnings.catch_warnings():
-        # They concern old layouts and repeated names, and advise on anndata's own functions.
+        # Its warnings are about old layouts and repeated names, which are no problem here.
         warnings.simplefilter("ignore")
         adata = anndata.read_h5ad(path)
     held = {
@@ -92,13 +93,14 @@ def _read_anndata(path: Path, layer: str | None) -> Matrix:
     return Matrix(
         values.to_numpy() if hasattr(values, "iloc") else values,
         list(map(str, names)),
-        {_unused(adata.obs.index.name or "cell", adata.obs): adata.obs_names, **adata.obs},
+        {_unused_name(adata.obs.index.name or "cell", adata.obs): adata.obs_names, **adata.obs},
         notes=[f"read {layer!r}; the layer option has {abridge(sorted(held))}"] if held else [],
     )
 
 
-def _unused(name: str, obs: Any) -> str:
-    return _unused(f"{name}_", obs) if name in obs else name
+def _unused_name(name: str, obs: Any) -> str:
+    """The name, with underscores added until no column of `obs` has it."""
+    return _unused_name(f"{name}_", obs) if name in obs else name
 
 
 def _read_tenx_hdf5(path: Path, layer: str | None) -> Matrix:
@@ -106,7 +108,7 @@ def _read_tenx_hdf5(path: Path, layer: str | None) -> Matrix:
     from scipy import sparse
 
     _check_hdf5_size(path)
-    with _optional("h5py").File(path) as file:
+    with _import_extra("h5py").File(path) as file:
         groups = [name for name in file if f"{name}/barcodes" in file]
         if not groups:
             raise ValueError("it holds no 10x matrix; the name of an AnnData file ends in .h5ad")

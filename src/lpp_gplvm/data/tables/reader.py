@@ -19,7 +19,7 @@ from lpp_gplvm.data.tables.matrix_formats import MATRIX_ENDINGS, matrix_reader
 from lpp_gplvm.data.tables.roles import ColumnFinder
 from lpp_gplvm.data.tables.sheet import Options, Sheet, check_bytes
 from lpp_gplvm.data.tables.table import Table
-from lpp_gplvm.data.tables.transposed import turn
+from lpp_gplvm.data.tables.transposed import transpose_sheet
 
 __all__ = ["Table", "read_table"]
 
@@ -60,14 +60,15 @@ def read_table(
     "none" among them, no other number is suspected of that. With `transpose`, the file's columns
     are the rows. `layer` chooses among the matrices of an AnnData file.
 
-    For a table that follows another: it may lack a label, ID or layer whose name is in `optional`,
-    and `numeric_batches` says which batch columns were numbers.
+    Two arguments are for reading new rows as an earlier table was read. The file may lack a label,
+    ID or layer whose name is in `optional`, and `numeric_batches` says which batches were numbers.
     """
     path = Path(path)
-    others = _folded([label, id_column, *batch, *drop])
-    expected = others | _folded([*colors, *(features or ())])
-    # In a transposed file these names stand in a column, and say nothing about its header.
-    names = (frozenset[str](), _folded(drop)) if transpose else (expected, others)
+    others = _in_lower_case([label, id_column, *batch, *drop])
+    expected = others | _in_lower_case([*colors, *(features or ())])
+    # Names that the user gave help to find the header, except in a transposed file, where they
+    # stand in a column.
+    names = (frozenset[str](), _in_lower_case(drop)) if transpose else (expected, others)
     codes = [clean(code) for code in missing or ()]
     roles = Roles(label, id_column, batch, colors, drop, features, optional, numeric_batches)
     try:
@@ -89,19 +90,20 @@ def read_table(
         roles = replace(
             roles,
             drop=[name for name in drop if name not in finder],
-            # An ID column of the file names the features.
+            # If the ID is a column of the file, it names the features and not the samples.
             id_column=None if id_column and id_column in finder else id_column,
         )
-        return build_table(source, turn(source, samples, codes, expected), roles, codes)
+        return build_table(source, transpose_sheet(source, samples, codes, expected), roles, codes)
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{path}: {' '.join(str(error).split())}") from error
 
 
-def _folded(names: Sequence[str | None]) -> frozenset[str]:
+def _in_lower_case(names: Sequence[str | None]) -> frozenset[str]:
     return frozenset(clean(name).casefold() for name in names if name)
 
 
 def _read_sheet(path: Path, options: Options) -> Sheet:
+    """The file's columns, by the reader that its ending calls for, and without empty rows."""
     if path.suffix.lower() not in _READERS:
         raise ValueError(f"its name must end in one of {' '.join([*_READERS, *MATRIX_ENDINGS])}")
     if path.suffix.lower() in _PACKED and Path(path.stem).suffix.lower() not in (*_TEXT, ""):
@@ -123,7 +125,7 @@ def _read_sheet(path: Path, options: Options) -> Sheet:
         raise ValueError("it has no rows of data")
     inner = blank & (np.cumsum(~blank) < np.sum(~blank))
     if inner.any():
-        # Among bare numbers only its position names a row, so an empty one keeps its place.
+        # A row of bare numbers is known only by its position, so empty rows must keep their places.
         if not any(is_word(clean(column[int(blank.argmin())].as_py())) for column in sheet.columns):
             return sheet.without_rows(blank & ~inner)
         first = sheet.row_numbers[inner][0]

@@ -21,10 +21,11 @@ _YEAR_NAME = re.compile(r".*(year|yr|jahr|jaar|ann[eéo]|a[ñn]o|vintage|season|
 _DATE_NAME = re.compile(r".*(date|time ?stamp)")
 _DATE = re.compile(r"\d+[-/. ]\w+[-/. ]\d+")
 # With fewer rows or steps than this, a measurement can look like a counter by chance.
-_ENOUGH = 10
+_ENOUGH_ROWS = 10
 
 
 def _words(name: str) -> str:
+    """A column's name as words in lower case: "sampleID_2" becomes "sample id 2"."""
     return " ".join(re.findall(r"[^\W_]+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
@@ -42,6 +43,7 @@ class ColumnFinder:
         return clean(name).casefold() in self._by_folded_name
 
     def find_all(self, name: str, role: str, by_position: bool = True) -> list[int]:
+        """The positions that the name fits. `role` tells an error what it was wanted for."""
         name = clean(name)
         if alike := self._by_folded_name.get(name.casefold()):
             return [position for position in alike if self.names[position] == name] or alike
@@ -52,6 +54,7 @@ class ColumnFinder:
         raise ValueError(f"it has no column {name!r} for the {role}; {hint}")
 
     def find(self, name: str, role: str, by_position: bool = True) -> int:
+        """The one position that the name fits."""
         first, *others = found = self.find_all(name, role, by_position)
         if others:
             choices = " or ".join(repr(self.names[position]) for position in found)
@@ -60,6 +63,7 @@ class ColumnFinder:
 
 
 def abridge(names: list[str], most: int = 15) -> str:
+    """The first names, quoted, and how many more there are."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(repr, names[:most])) + more
 
@@ -68,13 +72,14 @@ def is_text(sheet: Sheet, position: int, words: NDArray[np.intp], numbers: int) 
     """Whether a column with words is text, as opposed to numbers with stray words among them."""
     if position in sheet.annotations or len(words) > 10 * numbers:
         return True
-    # Names differ and start with a letter; "lost", "<5" and "(2.5)" fail one test or the other.
+    # Real text has many different words that start with a letter. Strays among numbers are either
+    # repeated, like "lost", or start with a sign, like "<5" and "(2.5)".
     cells = sheet.columns[position].take(words).unique().to_pylist()
     return bool(sum(cell.strip()[:1].isalpha() for cell in cells) > numbers)
 
 
-def names_rows(sheet: Sheet, position: int, numbers: NDArray[np.float64]) -> str | None:
-    """Why a column of numbers identifies or dates its rows instead of measuring them, if so."""
+def why_not_a_measurement(sheet: Sheet, position: int, numbers: NDArray[np.float64]) -> str | None:
+    """The reason why a column of numbers only identifies or dates its rows, or None."""
     if position in sheet.annotations:
         return "kept apart from the data in the file"
     if sheet.image_shape or sheet.transposed or (np.floor(numbers) < numbers).any():
@@ -85,12 +90,16 @@ def names_rows(sheet: Sheet, position: int, numbers: NDArray[np.float64]) -> str
     name = _words(sheet.name(position))
     if position == 0 and sheet.is_unnamed(0):
         return "an unnamed index"
-    # A "case" or "patient" of 0 and 1 is a yes or no.
+    # A column called "case" or "patient" that holds only 0 and 1 is a yes or no, and not an ID.
     if _ID_NAME.fullmatch(name) and (numbers.max() > 1 or name.endswith("id")):
         return "named like an ID"
     if _is_date(sheet, name, numbers):
         return "a year or date"
-    return "a row counter" if "age" not in name.split() and _counts(numbers, position) else None
+    return (
+        "a row counter"
+        if "age" not in name.split() and _is_row_counter(numbers, position)
+        else None
+    )
 
 
 def _is_date(sheet: Sheet, name: str, numbers: NDArray[np.float64]) -> bool:
@@ -98,28 +107,32 @@ def _is_date(sheet: Sheet, name: str, numbers: NDArray[np.float64]) -> bool:
         return numbers.max() <= 31 and "month" in map(_words, sheet.names)
     if _YEAR_NAME.fullmatch(name):
         return name in ("year", "yr") or bool(1700 <= np.median(numbers) <= numbers.max() <= 2100)
-    if sheet.header is None and len(sheet.columns) <= 50 and len(numbers) >= _ENOUGH:
+    if sheet.header is None and len(sheet.columns) <= 50 and len(numbers) >= _ENOUGH_ROWS:
         return bool(1900 <= numbers.min() <= numbers.max() <= 2050)
     return bool(_DATE_NAME.fullmatch(name) and np.median(numbers) > 1700)
 
 
-def _counts(numbers: NDArray[np.float64], position: int) -> bool:
+def _is_row_counter(numbers: NDArray[np.float64], position: int) -> bool:
     """Whether whole numbers count rows: evenly, shuffled, with some left out, or in groups."""
     steps = np.diff(numbers)
-    if len(numbers) < _ENOUGH:
+    if len(numbers) < _ENOUGH_ROWS:
         return len(numbers) >= 3 and (steps == 1).all() and (position == 0 or numbers[0] <= 1)
     ones = steps == 1
     return bool(
         steps.min() == steps.max() > 0
         or (np.ptp(numbers) == len(steps) and len(np.unique(numbers)) == len(numbers))
-        # A sorted measurement that is this dense has ties.
-        or (steps.min() == 1 and ones.sum() >= min(_ENOUGH, 0.8 * len(steps)))
+        # A sorted measurement with this many steps of 1 would also have ties, and a counter has
+        # none.
+        or (steps.min() == 1 and ones.sum() >= min(_ENOUGH_ROWS, 0.8 * len(steps)))
         or (ones.mean() > 0.8 and (numbers[1:][~ones] <= 1).all())
     )
 
 
 def holds_row_names(cells: list[str], first_name: str, quoted: bool) -> bool:
-    """Whether a short header skips this first column, as R does, and not some later one."""
+    """Whether the first column names the rows, when the header is one name short.
+
+    R writes such files. Otherwise the header lacks the name of some later column.
+    """
     cells = [cell for cell in cells if cell]
     if len(set(cells)) < len(cells):
         return False

@@ -16,12 +16,12 @@ _COMPONENT = re.compile(r"(?i)(.*[\W_])?(pca?|principal[\W_]?comp(onent)?|harmon
 
 
 def principal_components(values: Floats, names: Sequence[str]) -> list[int]:
-    """The columns that plainly are principal component scores, whose scales belong together.
+    """The columns that plainly are principal component scores, and so should share one scale.
 
-    They are called PC1, PC2, …, or they are centred, uncorrelated and in order of falling
-    variance. Means and correlations are measured in standard errors, 1/√rows. They must be next to
-    nothing, unless there are so many columns that their order is no chance: then they may be as
-    large as in a sample of the rows.
+    Either they are called PC1, PC2, …, or they are centred, uncorrelated and in order of falling
+    variance. Their means and correlations must be next to nothing beside the standard error,
+    1/√rows. With eight or more columns the order is no chance, so those may then be as large as
+    they would be in a sample of the rows.
     """
     named = {
         at: int(match[4]) for at, name in enumerate(names) if (match := _COMPONENT.fullmatch(name))
@@ -55,6 +55,7 @@ def _without_far_values(values: NDArray[Any]) -> Floats:
 
 
 def _moments(values: NDArray[Any], without_far: bool) -> tuple[Floats, Floats]:
+    """Each column's mean and variance, ignoring gaps and, if asked, far values."""
     empty = np.isnan(values).all(axis=0)
     if empty.any():
         raise ValueError(f"feature {empty.argmax() + 1} has no value in any training row")
@@ -100,10 +101,11 @@ class ColumnScaling:
         return cls(mode, offset, np.sqrt(np.where(variance > 0, variance, 1.0)))
 
     def apply(self, values: Any) -> Any:
-        """A sparse matrix is not centred, which would fill it and changes no distance."""
+        """Scale rows. Sparse ones are not centred, which would fill them and change no distance."""
         if not isinstance(values, np.ndarray):
             return values.multiply(1 / self.scale).tocsr()
         return np.asarray((values - self.offset) / self.scale)
 
     def invert(self, values: NDArray[Any]) -> Floats:
+        """Bring scaled dense rows back to their own units."""
         return np.asarray(values * self.scale + self.offset)

@@ -25,7 +25,7 @@ def check_bytes(size: int) -> None:
 
 
 def check_shape(rows: int, columns: int, stored: int | None = None) -> None:
-    """Of a sparse matrix's cells, only the `stored` ones count."""
+    """Refuse a table that is over a limit. Of a sparse matrix's cells, only `stored` ones count."""
     for count, limit, what in (
         (rows, MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),
@@ -37,7 +37,7 @@ def check_shape(rows: int, columns: int, stored: int | None = None) -> None:
 
 @contextmanager
 def parsing(kind: str) -> Iterator[None]:
-    """Parsers fail on damaged bytes in many ways, which all mean one thing to the user."""
+    """Turn a parser's many errors on damaged bytes into one that says the file is not `kind`."""
     try:
         yield
     except (PermissionError, MemoryError):
@@ -61,7 +61,7 @@ class Options:
 
 @dataclass
 class Sheet:
-    """Columns of strings or numbers. `row_numbers` count as a spreadsheet shows the file."""
+    """A file's columns of text or numbers. `row_numbers` are those that a spreadsheet shows."""
 
     header: list[str] | None
     columns: list[pa.ChunkedArray]
@@ -81,6 +81,7 @@ class Sheet:
         )
 
     def name(self, position: int) -> str:
+        """The column's name in the header, or else one from its position. It may be shared."""
         return (self.header and self.header[position]) or f"column {position + 1}"
 
     @cached_property
@@ -95,6 +96,7 @@ class Sheet:
         return names
 
     def text(self, position: int) -> list[str]:
+        """The column's cells as cleaned text."""
         if position not in self._text:
             self._text[position] = list(map(clean, self.columns[position].to_pylist()))
         return self._text[position]

@@ -44,8 +44,8 @@ class Table:
     notes: list[str]
     measured: NDArray[np.bool_]
     row_names: dict[str, list[str]]
-    # The file's cells, and the rows and columns of it that hold `values`, or their transpose.
-    # Of an annotated matrix, `source` has only the annotations, and there is no block.
+    # `source` has the file's cells, and `block` the rows and columns of it that `values` came from.
+    # For an annotated matrix, `source` has only the annotations, and `block` is None.
     source: Sheet
     block: tuple[NDArray[np.intp], NDArray[np.intp]] | None
     transposed: bool
@@ -69,6 +69,7 @@ class Table:
 
     @property
     def default_scale(self) -> str:
+        """ "global" if the columns are known to share their units, and otherwise "columns"."""
         share_units = (
             self.is_matrix or self.image_shape or len(self.components) == len(self.features)
         )
@@ -76,7 +77,7 @@ class Table:
 
     @property
     def classes(self) -> list[str] | None:
-        """The labels, unless they are a measurement, which few rows share."""
+        """The labels, or None if they are a measurement: numbers that few rows share."""
         distinct = set(self.labels or ()) - {""}
         is_measured = len(distinct) > max(20, len(self.ids) / 5) and all(map(is_number, distinct))
         return None if is_measured else self.labels

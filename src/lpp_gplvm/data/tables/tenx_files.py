@@ -1,4 +1,4 @@
-"""The three files of a 10x Genomics matrix. Light to import, since the workflow plans with it."""
+"""The three files of a 10x Genomics matrix. The workflow plans with this, so it imports little."""
 
 import re
 from pathlib import Path

@@ -7,23 +7,28 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lpp_gplvm.data.tables.cells import parse_numbers
-from lpp_gplvm.data.tables.roles import abridge, is_text, names_rows
+from lpp_gplvm.data.tables.roles import abridge, is_text, why_not_a_measurement
 from lpp_gplvm.data.tables.sheet import Sheet, check_shape
 
 
-def turn(
+def transpose_sheet(
     sheet: Sheet, dropped: set[int], missing: Sequence[str], expected: frozenset[str]
 ) -> Sheet:
-    """The columns of numbers as rows, named by the header.
+    """A sheet whose rows are this one's columns of numbers, with the old header as their IDs.
 
-    Of the other columns, the first that has the most `expected` names becomes the header.
+    Of the other columns, the first that has the most `expected` names becomes the new header.
     """
     samples, titles = [], []
     for at in sorted(set(range(len(sheet.columns))) - dropped):
         numbers, words = parse_numbers(sheet.columns[at], sheet.decimal, missing)
         count, steps = np.count_nonzero(~np.isnan(numbers)), np.diff(numbers)
+        # A first column that runs one way, as wavelengths do, names the features.
         is_axis = at == 0 and len(steps) > 5 and ((steps > 0).all() or (steps < 0).all())
-        if is_axis or is_text(sheet, at, words, int(count)) or names_rows(sheet, at, numbers):
+        if (
+            is_axis
+            or is_text(sheet, at, words, int(count))
+            or why_not_a_measurement(sheet, at, numbers)
+        ):
             titles.append(at)
         elif count or (sheet.header and sheet.header[at]):
             samples.append(at)

@@ -12,6 +12,7 @@ _FORMULA = re.compile(rf"(?!{PLAIN_NUMBER}\Z)\s*{FORMULA_START}")
 
 
 def _as_text(cell: object) -> object:
+    """The cell, with a leading apostrophe if a spreadsheet would take it for a formula."""
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 

@@ -56,7 +56,7 @@ def paired(
             ours = values.get((dataset, contrast["method"], "", measure))
             theirs = values.get((dataset, contrast["rival"], contrast["rival_variant"], measure))
             if ours is None or theirs is None:
-                continue  # A measure that needs labels, on data without them.
+                continue  # The measure needs labels, and this data set has none.
             differences = (ours - theirs).dropna().tolist()
             mean, low, high = mean_interval(differences)
             above, below = ("better", "worse")[:: -1 if MEASURES[measure].lower_is_better else 1]
@@ -88,6 +88,7 @@ def paired(
 def verdicts(
     differences: Sequence[pd.DataFrame], *, methods: Mapping[str, str], datasets: Mapping[str, str]
 ) -> Table:
+    """For each claim and model, the verdict that follows from the tables of `paired`."""
     deciding = pd.concat(differences).query("claim != ''")
     rows = []
     for (claim, measure, method), found in deciding.groupby(
@@ -112,6 +113,7 @@ def verdicts(
 
 
 def rival_title(methods: Mapping[str, str], row: Any) -> str:
+    """What to call the rival of a comparison, which may be the same map with another rule."""
     if row.rival == row.method:
         return row_title({row.rival: "Same map"}, row.rival, row.rival_variant)
     return row_title(methods, row.rival, row.rival_variant)

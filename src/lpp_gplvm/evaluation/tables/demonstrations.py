@@ -6,6 +6,7 @@ from lpp_gplvm.evaluation.tables.typeset import Table, number, without_repeats
 
 
 def kernel_ranking(fits: pd.DataFrame) -> Table:
+    """The kernels on each data set, ranked by marginal likelihood and by leave-one-out error."""
     by_data = fits.groupby("dataset", sort=False)
     ranked = fits.assign(
         likelihood_rank=by_data["log_likelihood"].rank(ascending=False, method="min"),
@@ -26,6 +27,7 @@ def kernel_ranking(fits: pd.DataFrame) -> Table:
 
 
 def lost_frames(errors: pd.DataFrame) -> Table:
+    """How evenly each fit moves, and how well it restores the frames that were left out."""
     means = errors.groupby(["frames", "method"], sort=False)[["step", "error"]].mean().reset_index()
     shown = means.assign(**{name: means[name].map("{:.2f}".format) for name in ("step", "error")})
     shown.columns = ["Frames", "Fit", "Longest step ÷ median", "Error ÷ linear interpolation's"]

@@ -17,7 +17,11 @@ def leads(
     methods: Mapping[str, str],
     development: Sequence[str],
 ) -> Table:
-    """Means over seeds, then over data sets; `ahead` counts the data sets with a better mean."""
+    """Compare each method with the one named by `against`, on each measure.
+
+    Scores are averaged over seeds, and then over data sets. `ahead` counts the data sets on which a
+    method has the better mean.
+    """
     means = over_seeds(scores).pivot_table("mean", ["measure", "dataset", "setting"], "method")
     rows, shown = [], {}
     for method, title in methods.items():

@@ -12,7 +12,10 @@ ROW = ["dataset", "setting", "method", "variant"]
 
 
 def over_seeds(scores: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:
-    """Each measure's statistics; for classifiers those of one neighbour, unless `by` has "k"."""
+    """Each measure's statistics over the seeds, also grouped by the columns in `by`.
+
+    A classifier's scores are those with one voter, unless `by` has "k".
+    """
     rows = scores if "k" in by else scores[scores["k"] == 1]
     groups = rows.groupby([*ROW, "measure", *by], sort=False)
     statistics = groups["value"].agg(

@@ -68,7 +68,10 @@ def targets(
 
 
 def _values(goal: Mapping[str, Any], rows: pd.DataFrame | None) -> dict[str, pd.DataFrame]:
-    """For each data set, or "" for all of them pooled, a table of data sets by methods."""
+    """The goal's scores as tables of data sets by methods.
+
+    There is one for each data set or, if the goal pools them, a single one under the key "".
+    """
     if rows is None:
         return {"": pd.DataFrame()}
     rows = rows[rows["measure"] == goal["measure"]]
@@ -81,6 +84,7 @@ def _values(goal: Mapping[str, Any], rows: pd.DataFrame | None) -> dict[str, pd.
 def _judge(
     goal: Mapping[str, Any], relation: str, bound: float | str, dataset: str, table: pd.DataFrame
 ) -> dict[str, Any]:
+    """One row of the result. The `bound` is a number, or the name of a rival method."""
     rival, values = bound if isinstance(bound, str) else "", table.mean(skipna=False)
     limit = (values.get(rival, np.nan) if rival else bound) + goal["margin"]
     value = values.get(goal["method"], np.nan)

@@ -81,7 +81,7 @@ def to_html(table: Table, title: str) -> str:
 
 
 def number(value: float, decimals: int, sign: str = "-") -> str:
-    """Fixed decimals; a count keeps one if it is not whole."""
+    """The value as text with this many decimals. With 0, a fraction still gets one."""
     if pd.isna(value):
         return "–"
     return f"{value:{sign}.{decimals or int(value != round(value))}f}".replace("-", "−")

@@ -12,7 +12,10 @@ from lpp_gplvm.evaluation.trials.imputation import with_gaps
 
 
 def assess(split: Split, fitted: Fitted, model: Any, options: Options) -> dict[str, list[Score]]:
-    """The place of a row with gaps is judged against where the complete row lands."""
+    """Score the intervals of decoded rows, of filled gaps and of places.
+
+    The place of a row with gaps is judged against where the complete row lands.
+    """
     gappy, gaps = with_gaps(split.given()[1], options)
     places, std = model.transform(gappy, return_std=True)
     # A row that lost no value lands exactly there, which would flatter the intervals.

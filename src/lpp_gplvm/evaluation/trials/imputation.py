@@ -32,6 +32,7 @@ def assess(split: Split, fitted: Fitted, model: Any, options: Options) -> dict[s
 
 
 def baselines(split: Split, options: Options) -> dict[str, list[Score]]:
+    """Score other imputers on the same gaps, each with the setting that suits the training rows."""
     rows, new = split.given()
     rows = fill_gaps(rows)
     gappy, gaps = with_gaps(new, options)
@@ -77,6 +78,7 @@ def _knn(rows: Array, gappy: Array, k: int) -> Array:
 
 
 def with_gaps(rows: Array, options: Options) -> tuple[Array, Array]:
+    """The rows with a random share of their values hidden, and the mask of those values."""
     if not len(rows):
         raise ValueError("imputation needs held-out rows, but `test` leaves none")
     gaps = random_gaps(rows.shape, options.gaps, np.random.default_rng([options.seed, 1]))

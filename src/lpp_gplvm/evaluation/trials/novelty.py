@@ -31,6 +31,7 @@ def baselines(split: Split, options: Options) -> dict[str, list[Score]]:
 
 
 def _roc_area(split: Split, surprise: Array) -> list[Score]:
+    """How well `surprise` ranks the held-out rows of unseen classes above the others."""
     labels, new_labels = split.parts(split.labels)
     novel = ~np.isin(new_labels, labels)
     if novel.all() or not novel.any():

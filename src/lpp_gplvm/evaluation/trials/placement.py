@@ -14,7 +14,11 @@ baselines = scores.baselines
 
 
 def assess(split: Split, fitted: Fitted, model: Any, options: Options) -> dict[str, list[Score]]:
-    """The shift is the farthest that a row moves when placed alone, in the map's deviations."""
+    """Score the held-out rows' places under each rule.
+
+    `batch_shift` is the farthest that one of ten rows moves when it is placed alone, in the map's
+    standard deviations.
+    """
     new, embedding = split.given()[1], fitted.embedding
     if fitted.placed is None:
         raise ValueError("placing new rows needs held-out rows, but `test` leaves none")

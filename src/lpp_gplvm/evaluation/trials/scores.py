@@ -27,7 +27,7 @@ def assess(split: Split, fitted: Fitted, model: None, options: Options) -> dict[
 
 
 def score_placed(split: Split, embedding: Array, placed: Array, options: Options) -> list[Score]:
-    """Each held-out row is judged by its neighbours among the training rows."""
+    """Score the places of held-out rows, each by its neighbours among the training rows."""
     (rows, new), (labels, new_labels) = split.truth(), split.parts(split.labels)
     rows, new = fill_gaps(rows), fill_gaps(new, rows)
     found = neighborhood_scores(
@@ -40,7 +40,7 @@ def score_placed(split: Split, embedding: Array, placed: Array, options: Options
 
 
 def baselines(split: Split, options: Options) -> dict[str, list[Score]]:
-    """The classifier on the data themselves, with nothing hidden."""
+    """Score the classifier on the data themselves, with nothing hidden."""
     (rows, new), (labels, new_labels) = split.truth(), split.parts(split.labels)
     rows, new, ks = fill_gaps(rows), fill_gaps(new, rows), options.k
     scores = leave_one_out(rows, labels, ks) + held_out(rows, labels, new, new_labels, ks)
