@@ -24,7 +24,7 @@ dependencies:
   - requests>=2.32.2
   - scikit-learn>=1.6
   - scipy>=1.14.1
-  - threadpoolctl>=3.5
+  - threadpoolctl>=3.7
   - tqdm>=4.66
   - umap-learn>=0.5.7
   - pip

@@ -3,8 +3,9 @@
 from typing import Any
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
+
+from lpp_gplvm.limits import memory_limit
 
 Array = NDArray[np.floating[Any]]
 Indices = NDArray[np.intp]
@@ -12,11 +13,11 @@ Mask = NDArray[np.bool_]
 
 
 def require_memory(n_floats: float, purpose: str, way_out: str) -> None:
-    """Refuse work that needs more memory than the machine has."""
-    needed, total = 8 * n_floats, psutil.virtual_memory().total
+    """Refuse work that needs more memory than the machine, container or Slurm job has."""
+    needed, total = 8 * n_floats, memory_limit()
     if needed > total:
         raise MemoryError(
-            f"{purpose} needs about {needed / 1e9:,.1f} GB, but this machine has "
+            f"{purpose} needs about {needed / 1e9:,.1f} GB, but this process may use "
             f"{total / 1e9:,.1f} GB; {way_out}."
         )
 
