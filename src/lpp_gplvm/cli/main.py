@@ -14,18 +14,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
-    # Each command imports its own libraries, so that --help waits for none.
-    if arguments[:1] == ["run"]:
-        import_module("lpp_gplvm.cli.run").run(arguments[1:])
-    options = build_parser().parse_args(arguments)
 
     # Leaving by an exception lets half-written output be removed.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: _say("warning", message)
-            module = "fit" if options.command == "fit" else "apply"
-            getattr(import_module(f"lpp_gplvm.cli.{module}"), options.command)(options)
+            _dispatch(arguments)
     except OSError as error:
         _say("error", f"{error.filename}: {error.strerror}" if error.filename else error)
         return 1
@@ -38,6 +33,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     finally:
         signal.signal(signal.SIGTERM, previous)
     return 0
+
+
+def _dispatch(arguments: list[str]) -> None:
+    # Each command imports its own libraries, so that --help waits for none.
+    if arguments[:1] == ["run"]:
+        import_module("lpp_gplvm.cli.run").run(arguments[1:])
+    options = build_parser().parse_args(arguments)
+    module = import_module(f"lpp_gplvm.cli.{'fit' if options.command == 'fit' else 'apply'}")
+    threads = import_module("lpp_gplvm.gp.threads")
+    # BLAS starts a thread for each of the host's cores, even in a container that may use fewer.
+    with threads.limited_blas(threads.thread_count()):
+        getattr(module, options.command)(options)
 
 
 def _say(kind: str, message: object) -> None:
