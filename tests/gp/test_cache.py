@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import lpp_gplvm
 
 PROGRAM = """
@@ -32,3 +34,31 @@ def test_jobs_that_start_together_share_a_cache_outside_an_unwritable_install(tm
         job.communicate()
         assert job.returncode == 0
     assert start().communicate()[0].strip() == b"1"
+
+
+LOOP = """
+from lpp_gplvm.gp.compiled import compiled
+
+@compiled
+def add(x):
+    return x + {}
+"""
+# Files of this size at most: numba's index fits, and its code does not.
+FILL_THE_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000)); "
+
+
+def test_a_full_disk_neither_stops_a_loop_nor_revives_its_older_code(tmp_path):
+    pytest.importorskip("resource")
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "PYTHONDONTWRITEBYTECODE": "1"}
+
+    def answer(before=""):
+        command = [sys.executable, "-c", f"{before}import loop; print(loop.add(1))"]
+        return int(subprocess.check_output(command, cwd=tmp_path, env=env))
+
+    (tmp_path / "loop.py").write_text(LOOP.format(1))
+    assert answer() == 2
+    (index,), (code,) = (list(tmp_path.rglob(f"*.{kind}")) for kind in ("nbi", "nbc"))
+    assert index.stat().st_size < 3000 < code.stat().st_size
+    (tmp_path / "loop.py").write_text(LOOP.format(10))
+    assert answer(FILL_THE_DISK) == 11
+    assert answer() == 11

@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
+import scipy
 from numba.extending import get_cython_function_address
 
 from lpp_gplvm.gp.arrays import Array
@@ -30,9 +31,16 @@ def _routine(library: str, name: str) -> Any:
     return ctypes.CFUNCTYPE(None)(address)
 
 
+@cache
+def _integer_type() -> Any:
+    """SciPy's wheels take 32-bit integers, but from 1.18 on it can be built to take 64."""
+    build = scipy.show_config(mode="dicts")["Build Dependencies"]["blas"]
+    return ctypes.c_int64 if build.get("cython blas ilp64") else ctypes.c_int32
+
+
 @lru_cache(maxsize=8192)
 def _int(value: int) -> Any:
-    return ctypes.byref(ctypes.c_int(value))
+    return ctypes.byref(_integer_type()(value))
 
 
 @lru_cache(maxsize=64)
@@ -98,7 +106,7 @@ def trmm(B: Array, L: Array, transpose: bool = False) -> None:
 
 
 def _lapack(name: str, flags: tuple[bytes, ...], A: Array) -> None:
-    status = ctypes.c_int(0)
+    status = _integer_type()(0)
     _routine("lapack", name)(*flags, _int(len(A)), *_matrix(A), ctypes.byref(status))
     if status.value != 0:
         raise NotPositiveDefiniteError

@@ -3,11 +3,13 @@
 import hashlib
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, is_jitted
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -16,14 +18,26 @@ F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
 
 
+class _OptionalCache(FunctionCache):  # type: ignore[misc]
+    """numba's cache, except that code which cannot be stored, as on a full disk, still runs."""
+
+    def save_overload(self, signature: Any, code: Any) -> None:
+        try:
+            super().save_overload(signature, code)
+        except OSError:
+            # The index is written first, so it may now point to an older version's code.
+            with suppress(OSError):
+                Path(self._cache_file._index_path).unlink()
+
+
 def compiled(function: F) -> F:
     """Compile on first call; cache beside the source, or else in the user's cache folder."""
     # numba names the cache's files after the function, and watches only the file that holds it.
     function.__qualname__ += f"_{_borrowed_code(function)}"
-    try:
-        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # Neither folder is writable.
-        return cast(F, numba.njit(**_OPTIONS)(function))
+    loop = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # Neither folder is writable.
+        loop._cache = _OptionalCache(function)
+    return cast(F, loop)
 
 
 def _borrowed_code(function: Callable[..., Any]) -> str:
