@@ -1,10 +1,13 @@
 import gzip
 import hashlib
 import threading
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
+from lpp_gplvm.data import download
 from lpp_gplvm.data.download import fetch
 
 CONTENT = bytes(range(256)) * 400
@@ -23,7 +26,11 @@ def server(monkeypatch):
             if action == "silent":
                 finished.wait()
                 return
-            self.send_response(404 if action == "absent" else 200)
+            if isinstance(action, tuple):
+                self.send_response(action[0])
+                self.send_header("Retry-After", action[1])
+            else:
+                self.send_response(404 if action == "absent" else 200)
             self.send_header("Content-Length", str(len(CONTENT)))
             self.end_headers()
             self.wfile.write({"cut": CONTENT[:1000], "corrupt": CONTENT[::-1]}.get(action, CONTENT))
@@ -34,6 +41,43 @@ def server(monkeypatch):
         yield running
         finished.set()
         running.shutdown()
+
+
+NOW = 1_800_000_000
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The pauses that a download asks for, on a clock that stands still."""
+    asked = []
+    monkeypatch.setattr(download, "time", SimpleNamespace(sleep=asked.append, time=lambda: NOW))
+    return asked
+
+
+@pytest.mark.parametrize(
+    ("status", "header", "seconds"),
+    [
+        (429, "17", 17),
+        (503, formatdate(NOW + 90, usegmt=True), 90),
+        (503, formatdate(NOW - 90, usegmt=True), 1),
+        (429, "soon", 1),
+        (429, "-5", 1),
+    ],
+)
+def test_a_busy_server_is_left_alone_for_as_long_as_it_asks(
+    server, tmp_path, waits, status, header, seconds
+):
+    server.script = [(status, header), "whole"]
+    fetch(tmp_path / "data.bin", server.address, SHA256)
+    assert waits == [seconds]
+    assert (tmp_path / "data.bin").read_bytes() == CONTENT
+
+
+def test_a_wait_of_hours_is_reported_and_not_cut_short(server, tmp_path, waits):
+    server.script = [(429, "7200"), "whole"]
+    with pytest.raises(ValueError, match="429 and asked for a wait of 7,200 s"):
+        fetch(tmp_path / "data.bin", server.address, SHA256)
+    assert (waits, server.script) == ([], ["whole"])
 
 
 def test_a_cut_download_is_retried(server, tmp_path):
