@@ -122,7 +122,7 @@ def test_a_folder_without_flock_is_still_held_until_its_owner_ends(tmp_path, mon
     def unsupported(*_):
         raise OSError(errno.ENOSYS, "Function not implemented")
 
-    monkeypatch.setattr(lock.fcntl, "flock", unsupported)
+    monkeypatch.setattr("fcntl.flock", unsupported)
     ended = subprocess.Popen(["true"])
     ended.wait()
     (tmp_path / ".owner").symlink_to(f"{socket.gethostname()}:{ended.pid}")

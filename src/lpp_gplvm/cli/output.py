@@ -1,9 +1,7 @@
 """Output that appears whole, and never in place of something that the user wants to keep."""
 
-import shutil
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +13,13 @@ from numpy.typing import NDArray
 
 from lpp_gplvm.data.tables.cells import clean, plain_digits
 from lpp_gplvm.data.tables.table import UNWANTED, Table
+from lpp_gplvm.files import atomic_paths
 
 
-@contextmanager
-def staged(targets: Sequence[Path], overwrite: bool) -> Iterator[list[Path]]:
-    """Yield a scratch path for each target, and move them all into place only on success.
+def staged(targets: Sequence[Path], overwrite: bool) -> AbstractContextManager[list[Path]]:
+    """A context that gives a scratch path for each target, and moves them into place on success.
 
-    Entering fails if a target cannot be written, which is better learnt before a long fit.
+    It fails at once if a target cannot be written, which is better learnt before a long fit.
     """
     if len({target.resolve() for target in targets}) < len(targets):
         raise ValueError("two outputs cannot go to one file")
@@ -30,27 +28,10 @@ def staged(targets: Sequence[Path], overwrite: bool) -> Iterator[list[Path]]:
             raise ValueError(f"{target} is a folder, but a file is to be written there")
         if target.exists() and not overwrite:
             raise ValueError(f"{target} exists; choose another name or add --overwrite")
-    folders: dict[Path, Path] = {}
-    try:
-        for parent in {target.parent for target in targets}:
-            existing = next(path for path in (parent, *parent.parents) if path.exists())
-            try:
-                folders[parent] = Path(tempfile.mkdtemp(prefix=".partial-", dir=existing))
-            except OSError as error:
-                raise OSError(error.errno, error.strerror, str(existing)) from error
-        scratch = [folders[target.parent] / target.name for target in targets]
-        try:
-            yield scratch
-        except OSError as error:
-            shown = dict(zip(map(str, scratch), map(str, targets), strict=True))
-            error.filename = shown.get(str(error.filename), error.filename)
-            raise
-        for written, target in zip(scratch, targets, strict=True):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            written.replace(target)
-    finally:
-        for folder in folders.values():
-            shutil.rmtree(folder, ignore_errors=True)
+        if target.exists():
+            # This changes nothing, but fails on Windows if a spreadsheet has the file open.
+            target.replace(target)
+    return atomic_paths(targets, make_folders=True)
 
 
 def places_frame(

@@ -1,12 +1,13 @@
 """One run at a time in an output folder."""
 
 import atexit
-import fcntl
 import os
 import socket
 from pathlib import Path
 
 import psutil
+
+from lpp_gplvm.files import try_lock
 
 
 def lock_folder(folder: str) -> None:
@@ -16,16 +17,15 @@ def lock_folder(folder: str) -> None:
     """
     Path(folder).mkdir(parents=True, exist_ok=True)
     descriptor = os.open(Path(folder, ".lock"), os.O_RDWR | os.O_CREAT, 0o666)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise ValueError(f"Another run is writing to {folder}: wait, or set `output`") from None
-    except OSError:  # Some cluster file systems are mounted without locks.
-        _sign(Path(folder, ".owner"))
+    is_ours = try_lock(descriptor)
+    if is_ours is None:
+        _claim_by_link(Path(folder, ".owner"))
+    elif not is_ours:
+        raise ValueError(f"Another run is writing to {folder}: wait, or set `output`")
 
 
-def _sign(link: Path) -> None:
-    """A link that names this process. Making one is atomic, on network file systems too."""
+def _claim_by_link(link: Path) -> None:
+    """Make a link that names this process, which is atomic even where there are no locks."""
     here = socket.gethostname()
     if link.is_symlink():
         host, _, process = str(link.readlink()).rpartition(":")
