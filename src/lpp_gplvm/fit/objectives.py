@@ -85,7 +85,7 @@ def fit_default(
     edges that pull, and a constraint against collapse.
     """
     order = training.index.order
-    X, Z = start.X[order], _scores(training.denoised)[order]
+    X, Z = start.X[order], _scores(training.condensed)[order]
     edges = Edges(training.rank_graph(), order)
     layout = Layout(training.layout_space[order], training.random)
     strength = weight * DEFAULT_WEIGHT * Z.size

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_array
 from lpp_gplvm.gp.arrays import Array, Indices, Mask
 from lpp_gplvm.gp.solvers.base import Process
 from lpp_gplvm.locality import starts
-from lpp_gplvm.locality.denoising import denoised, denoising_axes
+from lpp_gplvm.locality.denoising import N_AXES, WIDE, denoised, denoising_axes
 from lpp_gplvm.locality.graph import (
     Graph,
     heat_weights,
@@ -78,13 +78,26 @@ class Training:
         return float(np.mean(self.own_graph[sample.repeat(near.shape[1]), near.ravel()] > 0))
 
     @cached_property
-    def layout_space(self) -> Array:
-        """Where long distances are measured: along a curved sheet, or else straight."""
-        flat = unrolled(self.denoised, self.n_components, self.random)
-        return self.denoised if flat is None else flat - flat.mean(axis=0)
+    def condensed(self) -> Array:
+        """`denoised` or, if that is wide, its leading principal scores, to save time."""
+        if self.denoised.shape[1] <= WIDE:
+            return self.denoised
+        count = max(N_AXES, self.n_components)
+        return denoised(self.denoised, denoising_axes(self.denoised, count))
 
     @cached_property
-    def _spread(self) -> Graph:
+    def _sheet(self) -> Array | None:
+        """The rows' coordinates along a curved sheet, if they lie on one."""
+        flat = unrolled(self.condensed, self.n_components, self.random)
+        return None if flat is None else flat - flat.mean(axis=0)
+
+    @property
+    def layout_space(self) -> Array:
+        """Where long distances are measured: along a curved sheet, or else straight."""
+        return self.denoised if self._sheet is None else self._sheet
+
+    @cached_property
+    def _copies(self) -> Graph:
         """The matrix that copies distinct rows to the user's rows."""
         n = len(self.slots)
         return sparse.csr_array((np.ones(n), self.slots, np.arange(n + 1)))
@@ -97,7 +110,7 @@ class Training:
         W, n = sparse.csr_array(W), len(self.slots)
         if W.shape != (n, n):
             raise ValueError(f"graph must be {n} × {n}, one row per sample, not {W.shape}.")
-        merged = sparse.csr_array(self._spread.T @ W @ self._spread)
+        merged = sparse.csr_array(self._copies.T @ W @ self._copies)
         if (W.data < 0).any() or merged.sum() <= merged.trace():
             raise ValueError("graph must hold non-negative weights, and join some distinct rows.")
         return normalised(merged)
@@ -128,7 +141,8 @@ class Training:
         if init == "graph":
             return starts.graph_start(self.denoised, self.rank_graph(), q, self.random)
         if init == "layout":
-            return starts.layout_start(self.layout_space, q, self.random)
+            space = self.condensed if self._sheet is None else self._sheet
+            return starts.layout_start(space, q, self.random)
         if init == "pca":
             return starts.pca_start(self.denoised, q, self.random)
         return starts.random_start(len(self.rows), q, self.random)
@@ -162,6 +176,6 @@ class Training:
                 raise ValueError("prior must return a value, and a gradient of the shape of X.")
             if np.isnan(value) or np.isnan(gradient).any():
                 raise ValueError("prior returned NaN.")
-            return weight * float(value), weight * (self._spread.T @ gradient)
+            return weight * float(value), weight * (self._copies.T @ gradient)
 
         return on_distinct_rows

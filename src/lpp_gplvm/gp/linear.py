@@ -1,12 +1,15 @@
 """What follows from the inner products of rows: distances, principal axes and narrow factors."""
 
 import numpy as np
-from scipy.linalg import eigh, qr
+from scipy.linalg import eigh
+from sklearn.utils.extmath import randomized_svd
 
 from lpp_gplvm.gp import blas
 from lpp_gplvm.gp.arrays import Array, row_dots
 
+# A table with more rows and more columns than this gets a randomised SVD, which is linear in both.
 _DIRECT_UP_TO = 1500
+_NEGLIGIBLE = 1e-13  # An axis with less than this share of the first one's variance has none.
 
 
 def _gram(A: Array) -> Array:
@@ -30,17 +33,14 @@ def principal_axes(Y: Array, count: int) -> tuple[Array, Array]:
     N, D = Y.shape
     count = min(count, N, D)
     if min(N, D) > max(_DIRECT_UP_TO, 4 * count):
-        # Subspace iteration, linear in both N and D.
-        span = np.random.default_rng(0).normal(size=(D, count + 30))
-        for _ in range(5):
-            span = qr(blas.matmul(Y.T, blas.matmul(Y, span)), mode="economic")[0]
-        axes, variances = principal_axes(blas.matmul(Y, span), count)
-        axes = blas.matmul(axes, span.T)
+        _, roots, axes = randomized_svd(Y, count, n_oversamples=30, n_iter=4, random_state=0)
+        keep = roots**2 > _NEGLIGIBLE * roots[0] ** 2
+        axes, variances = np.ascontiguousarray(axes[keep]), roots[keep] ** 2 / N
     else:
         size = min(N, D)
         subset = (size - count, size - 1) if 4 * count < size else None
         values, vectors = eigh(_gram(Y if N < D else Y.T), subset_by_index=subset)
-        keep = np.flatnonzero(values > 1e-13 * values[-1])[::-1][:count]
+        keep = np.flatnonzero(values > _NEGLIGIBLE * values[-1])[::-1][:count]
         axes, variances = np.ascontiguousarray(vectors[:, keep].T), values[keep] / N
         if N < D and len(keep):
             axes = blas.matmul(axes, Y) / np.sqrt(values[keep])[:, None]

@@ -13,9 +13,10 @@ from lpp_gplvm.gp.threads import in_parallel, shares
 from lpp_gplvm.locality.mesh import Mesh
 from lpp_gplvm.locality.neighbors import nearest_neighbors
 
-_MESH_FROM = 2048  # Points.
-_GROUP = 256  # Points, at most.
-_NEAR_GROUPS = 12
+_MESH_FROM = 2048  # A plane with this many points or more uses the mesh.
+_GROUP = 256  # A group has at most this many points.
+_STRIDE = 32  # A vectorised loop takes this many points at a time, and is slow on any that remain.
+_NEAR_GROUPS = 12  # Fewer save little time, and cost recall even in ten dimensions.
 
 
 def crowding_near(X: Array) -> Callable[[Array], tuple[float, Array]]:
@@ -62,11 +63,12 @@ def _add_near(
 
 
 def _halved(X: Array, points: Indices) -> list[Indices]:
-    """The points in compact groups, by cutting at the median of the widest axis."""
+    """The points in compact groups, by cutting near the median of the widest axis."""
     if len(points) <= _GROUP:
         return [points]
     along = X[points, X[points].var(axis=0).argmax()]
-    low, high = np.split(points[np.argsort(along, kind="stable")], [len(points) // 2])
+    middle = _STRIDE * round(len(points) / (2 * _STRIDE))
+    low, high = np.split(points[np.argsort(along, kind="stable")], [middle])
     return _halved(X, low) + _halved(X, high)
 
 

@@ -11,7 +11,7 @@ from lpp_gplvm.gp.arrays import Array, Indices, blocks, row_dots
 from lpp_gplvm.gp.compiled import compiled
 from lpp_gplvm.gp.threads import in_parallel, shares
 from lpp_gplvm.locality.graph import Graph, smoothed
-from lpp_gplvm.locality.neighbors import nearest_neighbors
+from lpp_gplvm.locality.neighbors import distances_to, nearest_neighbors
 
 _BLOCK = 1 << 15
 # Pairs a row in the layout. Few make a noisy force, but many rows average it away and cost time.
@@ -138,14 +138,10 @@ class Layout:
     """
 
     def __init__(self, space: Array, random: np.random.RandomState) -> None:
-        N = len(space)
+        N, space = len(space), np.ascontiguousarray(space)
         count = int(np.clip(_TOTAL_PAIRS // N, _FEWEST_PAIRS, _MOST_PAIRS))
         partners = (np.arange(N)[:, None] + random.randint(1, N, (N, count))) % N
-        distances = np.empty(partners.shape)
-        for rows in blocks(N, _BLOCK // space.shape[1] + 1):
-            for n in range(count):
-                offsets = space[rows] - space[partners[rows, n]]
-                distances[rows, n] = np.sqrt(row_dots(offsets, offsets))
+        distances = np.sqrt(distances_to(space, space, partners))
         targets = distances / (distances + 2 * distances.mean() + 1e-300)
         targets -= targets.mean()
         # The floor keeps rounding from passing for a layout when all rows are equally far apart.

@@ -13,11 +13,12 @@ from lpp_gplvm.gp.compiled import compiled
 from lpp_gplvm.gp.threads import in_parallel, thread_count
 
 EXACT_UP_TO = 12_000
-_TREE_UP_TO = 4  # Columns.
-_PROBES = 20
+_TREE_UP_TO = 4  # Rows of up to this many columns go in a k-d tree.
+_PROBES = 20  # A query looks in this many cells.
 # Products of rows round their distances, so a few spare neighbours are fetched and ranked again.
 _SPARE = 4
-_TILE = 128, 1024  # Queries by rows: their products stay in the cache.
+# Products are taken in tiles of this many queries and rows, which stay in the cache.
+_TILE_QUERIES, _TILE_ROWS = 256, 512
 
 
 class Neighbors(NamedTuple):
@@ -88,6 +89,12 @@ def _offer(scores: Array, names: Indices, asking: Indices, best: Array, kept: In
                 worst = heap[0]
 
 
+def distances_to(rows: Array, queries: Array, indices: Indices, manhattan: bool = False) -> Array:
+    """The squared distance from each query to each of the rows that its `indices` list."""
+    _measure(rows, queries, indices, manhattan, squares := np.empty(indices.shape))
+    return squares
+
+
 def groups(labels: Indices, count: int) -> list[Indices]:
     """The positions of each label from 0 to count − 1."""
     return np.split(np.argsort(labels), np.cumsum(np.bincount(labels, minlength=count))[:-1])
@@ -143,24 +150,31 @@ class NeighborIndex:
 
     @cached_property
     def _tiles(self) -> list[list[tuple[Indices, Array]]]:
-        """For each cell, its row numbers in tiles, with [−2z, ‖z‖²] or z for each row z."""
+        """For each cell, its row numbers in tiles, with [z, −‖z‖²/2] or z for each row z."""
         if self.cells is None:
             members = [np.arange(len(self.rows))]
         else:
             members = groups(self.cells.of_row, len(self.cells.centres))
 
         def tile(names: Indices) -> tuple[Indices, Array]:
-            Z = self.rows[names] - self._origin
-            return names, Z if self.manhattan else np.column_stack([-2 * Z, row_dots(Z, Z)])
+            Z = self.rows[names]
+            Z -= self._origin
+            return names, Z if self.manhattan else np.column_stack([Z, -row_dots(Z, Z) / 2])
 
-        return [[tile(names[part]) for part in blocks(len(names), _TILE[1])] for names in members]
+        return [[tile(names[part]) for part in blocks(len(names), _TILE_ROWS)] for names in members]
 
     @cached_property
     def _of_centres(self) -> "NeighborIndex | None":
         return None if self.cells is None else NeighborIndex(self.cells.centres)
 
+    def _asked(self, queries: Array) -> Array:
+        """For each query y, −[y, 1] or y, to match the tiles."""
+        if self.manhattan:
+            return queries - self._origin
+        return np.column_stack([self._origin - queries, np.full(len(queries), -1.0)])
+
     def _scores(self, asked: Array, Z: Array) -> Array:
-        """Numbers that rank a tile's rows as their distances do, for queries given as [y, 1]."""
+        """Numbers that rank a tile's rows as their distances do, for queries given by `_asked`."""
         if not self.manhattan:
             return asked @ Z.T
         _manhattan(asked, Z, scores := np.empty((len(asked), len(Z))))
@@ -178,11 +192,11 @@ class NeighborIndex:
         found = np.empty((n, k), np.intp)
 
         def search(batch: Indices) -> None:
-            asked = np.column_stack([queries[batch] - self._origin, np.ones(len(batch))])
+            asked = self._asked(queries[batch])
             best, kept = np.full((len(batch), k), np.inf), np.full((len(batch), k), -1)
             visitors = groups(probes[batch].ravel(), len(tiles))
             for cell, visits in zip(tiles, visitors, strict=True):
-                for part in blocks(len(visits), _TILE[0]):
+                for part in blocks(len(visits), _TILE_QUERIES):
                     asking = visits[part] // probes.shape[1]
                     for names, Z in cell:
                         _offer(self._scores(asked[asking], Z), names, asking, best, kept)
@@ -190,7 +204,7 @@ class NeighborIndex:
 
         # Queries that visit the same cells go together, so that the products are large.
         order = np.argsort(probes.min(axis=1), kind="stable")
-        size = 2 * _TILE[0] if centres is None else min(n // thread_count() + 1, 50_000)
+        size = _TILE_QUERIES if centres is None else min(n // thread_count() + 1, 50_000)
         in_parallel(search, [order[block] for block in blocks(n, size)])
         if centres is not None and (short := (found < 0).any(axis=1)).any():
             found[short] = NeighborIndex(self.rows, None, self.manhattan)._candidates(
@@ -204,9 +218,7 @@ class NeighborIndex:
 
         def rank(batch: Indices) -> None:
             names = np.sort(candidates[batch], axis=1)
-            _measure(
-                self.rows, queries[batch], names, self.manhattan, distances := np.empty(names.shape)
-            )
+            distances = distances_to(self.rows, queries[batch], names, self.manhattan)
             if skip_own:
                 distances[names == batch[:, None]] = np.inf
             # Distances that are equal but for rounding keep the rows' order.

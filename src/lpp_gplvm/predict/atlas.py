@@ -10,7 +10,7 @@ import numpy as np
 from lpp_gplvm.gp.arrays import Array, Indices, Mask
 from lpp_gplvm.gp.kernels import Kernel
 from lpp_gplvm.gp.solvers.base import Posterior, Process
-from lpp_gplvm.gp.solvers.choice import choose_solver
+from lpp_gplvm.gp.solvers.choice import choose_solver, trial_solver
 from lpp_gplvm.locality.denoising import denoised
 from lpp_gplvm.locality.metric import Metric
 from lpp_gplvm.locality.neighbors import Cells, NeighborIndex
@@ -91,9 +91,9 @@ class Atlas:
         return float(np.quantile(_nearest_other(self.index), 0.99)) + 1e-300
 
     def without(self, held: Indices) -> "Atlas":
-        """The atlas less some of its points."""
+        """The atlas less some of its points, with a quicker posterior that suits trials."""
         kept = np.delete(np.arange(len(self.X)), held)
-        return replace(
+        rest = replace(
             self,
             X=self.X[kept],
             rows=self.rows[kept],
@@ -101,6 +101,9 @@ class Atlas:
             gaps=None if self.gaps is None else self.gaps[kept],
             cells=self.cells and replace(self.cells, of_row=self.cells.of_row[kept]),
         )
+        process = Process(rest.X, rest.targets, self.kernel, self.noise)
+        vars(rest)["posterior"] = trial_solver(self.solver, process).posterior(process)
+        return rest
 
 
 def _nearest_other(index: NeighborIndex) -> Array:

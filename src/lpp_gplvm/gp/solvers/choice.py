@@ -49,6 +49,14 @@ def choose_solver(
     return solver
 
 
+def trial_solver(name: str, process: Process) -> Solver:
+    """The cheapest solver whose answers stay far closer than the noise to the precise ones."""
+    rough = choose_solver(name, process)
+    if rough.name == Exact.name:
+        return rough
+    return choose_solver(rough.name if rough.name == Lattice.name else name, process, precise=True)
+
+
 @dataclass(frozen=True)
 class CheapestSolver(Solver):
     """`choose_solver` afresh for each process, for searches that move far in the lengthscale."""

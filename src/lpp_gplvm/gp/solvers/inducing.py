@@ -17,7 +17,7 @@ from lpp_gplvm.gp.solvers.base import (
     Process,
     Solver,
 )
-from lpp_gplvm.gp.threads import in_parallel
+from lpp_gplvm.gp.threads import in_parallel, shares
 
 _JITTER = 1e-8
 _BLOCK = 1024
@@ -25,7 +25,11 @@ _PROPOSALS = 32
 
 
 def spread_subset(X: Array, size: int) -> Indices:
-    """Rows that cover X, by k-means++ seeding with a fixed stream of random numbers."""
+    """Rows that cover X, by k-means++ seeding with a fixed stream of random numbers.
+
+    A saved model chooses its inducing points again when it is opened. So this must give the same
+    rows for ever, which scikit-learn's `kmeans_plusplus` does not promise.
+    """
     chosen, gaps = [0], row_dots(X - X[0], X - X[0])
     for draw in np.random.default_rng(0).random(min(size, len(X)) - 1):
         cumulative = np.cumsum(gaps)
@@ -83,21 +87,28 @@ class InducingPosterior(Posterior):
         self.process, self.Z = process, process.X[subset]
         identity = np.eye(len(subset))
         self.whiten = inverse_factor(process.kernel(self.Z) * (1 + _JITTER * identity))
-        self.gram, B = np.zeros_like(identity), np.zeros((len(subset), process.Y.shape[1]))
         self.trust = process.noise / process.total_noise
-        for rows in blocks(len(process.X), _BLOCK):
-            features, Y = self.features(process.X[rows]), process.Y[rows]
-            if process.row_noise is not None:
-                root = np.sqrt(self.trust[rows, None])
-                features, Y = features * root, Y * root
-            blas.syrk(1.0, features.T, self.gram.T)
-            blas.gemm(1.0, features.T, Y, 1.0, B)
+        parts = in_parallel(self._products, shares(len(process.X), _BLOCK))
+        self.gram, B = (np.sum(part, axis=0) for part in zip(*parts, strict=True))
         self.gram += np.triu(self.gram, 1).T
         factor = inverse_factor(self.gram + process.noise * identity)
         self.log_determinant = -2 * float(np.log(np.diag(factor)).sum())
         self.inverse = blas.matmul(factor.T, factor)
         self.weights = blas.matmul(self.inverse, B)
         self.explained = identity - process.noise * self.inverse
+
+    def _products(self, share: slice) -> tuple[Array, Array]:
+        """The upper triangle of ΦᵀWΦ, and ΦᵀWY, over a share of the rows."""
+        X, Y, M = self.process.X[share], self.process.Y[share], len(self.Z)
+        gram, B = np.zeros((M, M)), np.zeros((M, Y.shape[1]))
+        for rows in blocks(len(X), _BLOCK):
+            features, targets = self.features(X[rows]), Y[rows]
+            if self.process.row_noise is not None:
+                root = np.sqrt(self.trust[share][rows, None])
+                features, targets = features * root, targets * root
+            blas.syrk(1.0, features.T, gram.T)
+            blas.gemm(1.0, features.T, targets, 1.0, B)
+        return gram, B
 
     def features(self, X: Array) -> Array:
         features = np.asfortranarray(self.process.kernel.cross(self.Z, X).T)
