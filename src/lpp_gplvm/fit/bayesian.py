@@ -5,11 +5,11 @@ several. The bound tells the two apart, so it chooses among starts.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from lpp_gplvm.fit.descent import Fitter, Stop, narrowed
+from lpp_gplvm.fit.descent import Fitter, Leg, Stop, narrowed
 from lpp_gplvm.fit.training import Training
 from lpp_gplvm.fit.variational import Belief, BoundObjective
 from lpp_gplvm.gp.arrays import Array, Indices, Mask
@@ -22,37 +22,25 @@ from lpp_gplvm.locality.priors import Prior
 SAMPLE = 1000
 _TRIAL_STEPS = 30
 _DEGREES = (5, 10)  # One edge across a fold spoils a start, and so do the holes of too few edges.
-_STARTING_RELEVANCES = (0.1, 1.0, 10.0)  # Of the widest dimension.
-_STARTING_VARIANCE = 0.01  # Of a point, in that dimension's lengthscale.
-_STARTING_RATIO = 100.0  # From a noisier GP, descent ends at lower bounds.
+_STARTING_RELEVANCES = (0.1, 1.0, 10.0)  # The widest dimension starts at the best of these.
+_STARTING_VARIANCE = 0.01  # A point starts with this variance, in that dimension's lengthscale.
+_STARTING_RATIO = 100.0  # This is signal over noise. From a noisier GP, descent ends lower.
 _STOP = Stop(1e-4, 20)
 
 
-@dataclass
-class _Climber:
-    """Runs stages of descent, which share `steps`."""
+def _descend(fitter: Fitter, belief: Belief, steps: int, priors: Sequence[Prior] = ()) -> Belief:
+    """One stage of descent, which goes on without any dimension that it switches off."""
 
-    fitter: Fitter
-    steps: int
+    def leg_from(start: Belief) -> Leg[Belief]:
+        objective = BoundObjective(start, priors)
+        return Leg(
+            objective,
+            objective.start,
+            lambda x: objective.belief(x).pruned(),
+            lambda reached: reached.Z.shape != start.Z.shape,
+        )
 
-    @property
-    def left(self) -> int:
-        return self.steps - len(self.fitter.history)
-
-    def __call__(self, belief: Belief, steps: int, priors: Sequence[Prior] = ()) -> Belief:
-        fitter = self.fitter
-        fitter.stage, fitter.converged = fitter.stage + 1, False
-        end = len(fitter.history) + min(steps, self.left)
-        stop = _STOP._replace(gain=_STOP.gain * len(belief.Y) * belief.D)
-        while True:
-            objective = BoundObjective(belief, priors)
-            for x in fitter.iterates(objective, objective.start, end, stop):
-                belief = objective.belief(x).pruned()
-                is_over = fitter.converged or len(fitter.history) == end
-                if not is_over and belief.Z.shape != objective.template.Z.shape:
-                    break
-            else:
-                return belief
+    return fitter.run_stage(belief, leg_from, steps, _STOP.for_entries(len(belief.Y) * belief.D))
 
 
 def _belief_at(X: Array, data: Process, gaps: Mask | None, n_inducing: int) -> Belief:
@@ -72,25 +60,28 @@ def _belief_at(X: Array, data: Process, gaps: Mask | None, n_inducing: int) -> B
     return min(map(at, _STARTING_RELEVANCES), key=Belief.cost)
 
 
-def _best_start(data: Process, gaps: Mask | None, n_inducing: int, climb: _Climber) -> Belief:
+def _best_start(
+    data: Process, gaps: Mask | None, n_inducing: int, fitter: Fitter, budget: int
+) -> Belief:
     """The winner of a final between `data.X` and the best of the unrolled starts.
 
     Those are the leading axes of two Isomaps, one more at a time for as long as that raises the
-    bound. A linear start has further to climb, so it always reaches the final.
+    bound. A linear start has further to climb, so it always reaches the final. The search
+    leaves some of the fit's `budget` of steps unspent.
     """
     unrolled: list[tuple[float, Belief]] = []
-    steps = min(_TRIAL_STEPS, climb.steps // 20)
+    steps = min(_TRIAL_STEPS, budget // 20)
     for axes in isomaps(data.Y, data.X.shape[1], _DEGREES):
         for count in range(1, axes.shape[1] + 1):
-            belief = climb(_belief_at(axes[:, :count], data, gaps, n_inducing), steps)
-            unrolled.append((climb.fitter.value, belief))
+            belief = _descend(fitter, _belief_at(axes[:, :count], data, gaps, n_inducing), steps)
+            unrolled.append((fitter.value, belief))
             is_worse = count > 1 and unrolled[-1][0] > unrolled[-2][0]
-            if is_worse or climb.left < climb.steps / 2:
+            if is_worse or len(fitter.history) > budget / 2:
                 break
-    best = climb(min(unrolled, key=lambda found: found[0])[1], 2 * steps)
-    to_beat = climb.fitter.value
-    linear = climb(_belief_at(data.X, data, gaps, n_inducing), 3 * steps)
-    return linear if climb.fitter.value < to_beat else best
+    best = _descend(fitter, min(unrolled, key=lambda found: found[0])[1], 2 * steps)
+    to_beat = fitter.value
+    linear = _descend(fitter, _belief_at(data.X, data, gaps, n_inducing), 3 * steps)
+    return linear if fitter.value < to_beat else best
 
 
 def _extended(belief: Belief, sample: Indices, start: Process, gaps: Mask | None) -> Belief:
@@ -114,16 +105,16 @@ def fit_bayesian(
 
     With `search`, `start` is one of several. The answer has only the dimensions that are on.
     """
-    N, gaps, climb = len(start.X), training.gaps, _Climber(fitter, steps)
+    N, gaps = len(start.X), training.gaps
     size = max(SAMPLE, 2 * n_inducing, 2 * training.n_components) if search else N
     sample = np.sort(training.random.permutation(N)[:size])
     data = start.take(sample)
     data, own_gaps = (narrowed(data), None) if gaps is None else (data, gaps[sample])
     if search:
-        belief = _best_start(data, own_gaps, n_inducing, climb)
+        belief = _best_start(data, own_gaps, n_inducing, fitter, steps)
     else:
         belief = _belief_at(data.X, data, own_gaps, n_inducing)
     if len(sample) < N:
-        belief = climb(belief, climb.left // 2)
+        belief = _descend(fitter, belief, (steps - len(fitter.history)) // 2)
         belief = _extended(belief, sample, start, gaps)
-    return climb(belief, steps, priors)
+    return _descend(fitter, belief, steps - len(fitter.history), priors)

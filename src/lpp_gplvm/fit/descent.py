@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import NamedTuple, Protocol
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -19,14 +19,17 @@ from lpp_gplvm.gp.solvers.base import Process, Solver
 from lpp_gplvm.gp.solvers.choice import N_INDUCING, choose_solver
 from lpp_gplvm.locality.priors import Prior
 
-_REVIEW_EVERY = 20
+State = TypeVar("State")
+
+_REVIEW_EVERY = 20  # After this many steps, descent asks whether its objective still suits.
+_WORTH_A_SWITCH = 1.3  # A solver is kept until it costs this many times the cheapest.
 
 # The scale of the map stands in for the lengthscale.
 UNIT_RBF = RBF(fixed=("lengthscale",))
 
 
 def starting_process(X: Array, Y: Array, kernel: Kernel) -> Process:
-    """With noise u²/2 + 0.05, where u is the share of Y that a linear map from X leaves.
+    """The process with the noise u²/2 + 0.05, if a linear map from X leaves the share u of Y.
 
     Far lower noise would first fling the points apart; far higher would let them fold.
     """
@@ -48,14 +51,18 @@ def _still_cheapest(solver: Solver, name: str, process: Process) -> bool:
     best = choose_solver(name, process)
     if best.name == solver.name:
         return best == solver
-    return solver.cost(process).flops < 1.3 * best.cost(process).flops
+    return solver.cost(process).flops < _WORTH_A_SWITCH * best.cost(process).flops
 
 
 class Stop(NamedTuple):
     """Descent has converged when `steps` steps have each gained less than `gain`, on average."""
 
-    gain: float  # Per entry of Y.
+    gain: float
     steps: int
+
+    def for_entries(self, count: float) -> "Stop":
+        """The stop for a table of `count` entries, from one whose gain is for each entry."""
+        return self._replace(gain=self.gain * count)
 
 
 USUAL_STOP = Stop(5e-5, 20)
@@ -71,6 +78,19 @@ class Objective(Protocol):
     def preconditioner(self, x: Array) -> Array: ...
 
     def bounded(self, step: Array) -> Array: ...
+
+
+@dataclass(frozen=True)
+class Leg(Generic[State]):
+    """A stretch of descent on one objective, from the vector `start`.
+
+    `state_at` turns a vector into what is being fitted. Once that `is_outgrown`, the leg ends.
+    """
+
+    objective: Objective
+    start: Array
+    state_at: Callable[[Array], State]
+    is_outgrown: Callable[[State], bool] = field(default=lambda state: False)
 
 
 class Step(NamedTuple):
@@ -109,32 +129,48 @@ class Fitter:
         basis: Array | None = None,
         coefficients: Array | None = None,
     ) -> Process:
-        """Descend on the likelihood and the priors for up to `steps` steps."""
-        self.coefficients = process.X if coefficients is None else coefficients
-        self.stage += 1
-        end = len(self.history) + steps
-        stop = stop._replace(gain=stop.gain * len(process.X) * process.D)
-        self.converged = False
-        while True:
-            solver = choose_solver(self.solver, process, n_inducing=n_inducing)
-            objective = MapObjective(process, solver, priors, limits, basis, gaps)
-            for x in self.iterates(objective, objective.pack(self.coefficients), end, stop):
-                process, self.coefficients = objective.process(x), objective.coefficients(x)
-                is_over = self.converged or len(self.history) == end
-                if not is_over and not _still_cheapest(solver, self.solver, process):
-                    break
-            else:
-                return process
+        """Descend on the likelihood and the priors for up to `steps` steps.
+
+        The gain in `stop` is for each entry of Y. With a `basis`, the map is basis · coefficients.
+        """
+
+        def leg_from(state: tuple[Process, Array]) -> Leg[tuple[Process, Array]]:
+            solver = choose_solver(self.solver, state[0], n_inducing=n_inducing)
+            objective = MapObjective(state[0], solver, priors, limits, basis, gaps)
+            return Leg(
+                objective,
+                objective.pack(state[1]),
+                lambda x: (objective.process(x), objective.coefficients(x)),
+                lambda reached: not _still_cheapest(solver, self.solver, reached[0]),
+            )
+
+        start = process, process.X if coefficients is None else coefficients
+        stop = stop.for_entries(len(process.X) * process.D)
+        process, self.coefficients = self.run_stage(start, leg_from, steps, stop)
+        return process
 
     def run_prior(self, X: Array, steps: int, prior: Prior) -> Array:
         """Descend on a prior alone."""
-        self.stage += 1
-        objective = PriorObjective(prior, X.shape[1])
-        for x in self.iterates(objective, X.ravel(), len(self.history) + steps, Stop(0.0, steps)):
-            X = x.reshape(X.shape)
-        return X
+        leg = Leg(PriorObjective(prior, X.shape[1]), X.ravel(), lambda x: x.reshape(X.shape))
+        return self.run_stage(X, lambda _: leg, steps, Stop(0.0, steps))
 
-    def iterates(self, objective: Objective, start: Array, end: int, stop: Stop) -> Iterator[Array]:
+    def run_stage(
+        self, state: State, leg_from: Callable[[State], Leg[State]], steps: int, stop: Stop
+    ) -> State:
+        """Descend for up to `steps` steps, on a fresh leg whenever the state outgrows its own."""
+        self.stage, self.converged, end = self.stage + 1, False, len(self.history) + steps
+        while True:
+            leg = leg_from(state)
+            for x in self._iterates(leg.objective, leg.start, end, stop):
+                state = leg.state_at(x)
+                if not self.converged and len(self.history) < end and leg.is_outgrown(state):
+                    break
+            else:
+                return state
+
+    def _iterates(
+        self, objective: Objective, start: Array, end: int, stop: Stop
+    ) -> Iterator[Array]:
         """Yield an iterate every few steps, and the last one."""
         iterates = descend(objective, start, objective.preconditioner, objective.bounded)
         x, self.value = next(iterates)
