@@ -1,12 +1,11 @@
-"""Time start-up, reading, the page and whole commands, each beside its nearest peer.
+"""Time start-up, reading and whole commands, each beside its nearest peer.
 
-    python benchmarks/interfaces.py [startup] [reading] [page] [commands]
+    python benchmarks/interfaces.py [startup] [reading] [commands]
 
 Prints a Markdown table of the best of several runs, at a usual size and at ten times that.
-The peers need the `peers` extra, and the page needs playwright and chromium.
+The peers need the `peers` extra and Plotly.
 """
 
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,9 +17,7 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import make_blobs
 
-from lpp_gplvm import LPPGPLVM
 from lpp_gplvm.data.tables.reader import read_table
-from lpp_gplvm.plots.page.writer import write_map_page
 
 OURS = [sys.executable, "-m", "lpp_gplvm.cli"]
 # The script that a user of UMAP would write to get the same files.
@@ -115,50 +112,6 @@ def reading(folder):
         )
 
 
-def page(folder):
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"),
-            args=["--host-resolver-rules=MAP * ~NOTFOUND", "--enable-unsafe-swiftshader"],
-        )
-        for rows in (6000, 60_000):
-            time_pages(folder, browser, rows)
-
-
-def time_pages(folder, browser, rows):
-    import plotly.express
-
-    frame = blobs(rows, 20)
-    values, labels = frame.iloc[:, :20].to_numpy(), frame["kind"].astype(str)
-    model = LPPGPLVM(max_iter=50, random_state=0, verbose=False).fit(values)
-    x, y = model.embedding_.T
-    ours, theirs = folder / "ours.html", folder / "theirs.html"
-    report(
-        f"write the page, {rows:,} rows",
-        lambda: write_map_page(
-            ours, model, title="", values=values, ids=frame["name"], labels=labels
-        ),
-        "Plotly Express, without decoder or features",
-        lambda: plotly.express.scatter(x=x, y=y, color=labels, hover_name=frame["name"]).write_html(
-            theirs
-        ),
-    )
-    tabs = {ours: browser.new_page(), theirs: browser.new_page()}
-
-    def load(path):
-        tabs[path].goto(path.as_uri())
-        tabs[path].wait_for_selector(".legendtext")
-
-    def sweep(path):
-        tabs[path].mouse.move(200, 300)
-        tabs[path].mouse.move(600, 400, steps=99)
-
-    for task, act in (("open the page", load), ("100 pointer moves", sweep)):
-        report(f"{task}, {rows:,} rows", partial(act, ours), "the same", partial(act, theirs))
-
-
 def commands(folder):
     def ours(*arguments):
         return process(folder, *OURS, *arguments, "--overwrite")
@@ -185,7 +138,7 @@ def commands(folder):
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (startup, reading, page, commands)}
+    sections = {section.__name__: section for section in (startup, reading, commands)}
     print("| Task | Seconds | Peer | Its seconds |\n|---|--:|---|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or sections:

@@ -99,6 +99,7 @@ def build_parser() -> argparse.ArgumentParser:
         ("--drop", "columns to leave out"),
         ("--features", "the columns to map (default: all that hold measurements)"),
         ("--batch", "columns with known effects, such as the donor, to keep out of the map"),
+        ("--color", "further columns to colour the page by; they are no features"),
     ):
         add(flag, nargs="+", action="extend", metavar="COLUMN", help=summary)
     add(

@@ -14,6 +14,7 @@ import pandas as pd
 import lpp_gplvm
 from lpp_gplvm.cli.output import places_frame, staged
 from lpp_gplvm.cli.recipe import MODEL_NAME, Recipe, covariates, named_rows, read_as_asked
+from lpp_gplvm.data.annotation import Annotation
 from lpp_gplvm.data.counts import log_normalised
 from lpp_gplvm.data.tables.codes import NO_OTHER_CODE
 from lpp_gplvm.data.tables.reader import Table
@@ -43,7 +44,7 @@ def fit(options: Namespace) -> None:
         # Slow to import, so a mistake in the table is reported first.
         from lpp_gplvm.evaluation.scores import score_map
         from lpp_gplvm.plots.maps import save_map_figure
-        from lpp_gplvm.plots.page.writer import write_map_page
+        from lpp_gplvm.plots.page.writer import build_page
 
         model = lpp_gplvm.LPPGPLVM(
             options.dimensions,
@@ -63,26 +64,32 @@ def fit(options: Namespace) -> None:
         print(*_score_lines({score.measure: score.value for score in scores}), sep="\n")
 
         title = options.table.resolve().name if options.table.is_dir() else options.table.stem
+        annotations = _annotations(table)
+        first = annotations[0] if annotations else None
         save_map_figure(
-            figure_paths,
-            model.embedding_,
-            table.labels,
-            title=title,
-            label_name=table.label_name,
-            uncertainty=model.uncertainty,
+            figure_paths, model.embedding_, first, title=title, uncertainty=model.uncertainty
         )
-        embeds = write_map_page(
-            page_path,
+        page = build_page(
             model,
             title=title,
-            values=values,
+            # Logs of counts need no more digits, so more of them fit in the page.
+            values=values.astype(np.float32) if options.counts else values,
             features=table.features,
             ids=table.ids,
-            labels=table.labels,
+            id_name=table.id_name,
+            annotations=annotations,
             image_shape=table.image_shape,
+            units="in log units" if options.counts else "",
         )
+        page.save(page_path)
     print(f"wrote {options.out}: {', '.join(OUTPUTS)}")
-    print(f"before you share map.html: {embeds} {MODEL_NAME} holds the training rows too.")
+    print(f"before you share map.html: {page.contents} {MODEL_NAME} holds the training rows too.")
+
+
+def _annotations(table: Table) -> list[Annotation]:
+    """The label, and then the columns named by --color."""
+    label = {} if table.labels is None else {str(table.label_name): table.labels}
+    return [Annotation.of(name, cells) for name, cells in (label | table.colors).items()]
 
 
 def _in_model_units(table: Table, counts: bool) -> Any:
@@ -158,6 +165,7 @@ def _read(options: Namespace) -> tuple[Table, dict[str, Any]]:
         label=options.label,
         id_column=options.id,
         batch=[*asked.values(), *(options.batch or ())],  # All describe rows, and are no features.
+        colors=options.color or (),
         layer=options.layer,
         drop=options.drop or (),
         features=options.features,

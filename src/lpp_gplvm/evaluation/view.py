@@ -10,8 +10,8 @@ Array = NDArray[Any]
 
 
 def square_view(embedding: Array, margin: float = 0.06) -> tuple[Array, Array]:
-    """The lower and upper corner of a square around the first two coordinates."""
-    low, high = embedding[:, :2].min(axis=0), embedding[:, :2].max(axis=0)
+    """The corners of a square around the first two coordinates. A missing second one is 0."""
+    low, high = (np.append(end, 0.0)[:2] for end in (embedding.min(axis=0), embedding.max(axis=0)))
     half = (0.5 + margin) * (float((high - low).max()) or 1.0)
     return (low + high) / 2 - half, (low + high) / 2 + half
 
@@ -19,9 +19,10 @@ def square_view(embedding: Array, margin: float = 0.06) -> tuple[Array, Array]:
 def view_grid(embedding: Array, side: int, margin: float = 0.06) -> Array:
     """side² places over the view, row by row from the bottom left."""
     axes = np.linspace(*square_view(embedding, margin), side)
-    return np.stack(np.meshgrid(axes[:, 0], axes[:, 1]), axis=-1).reshape(-1, 2)
+    grid = np.stack(np.meshgrid(axes[:, 0], axes[:, 1]), axis=-1).reshape(-1, 2)
+    return grid[:, : embedding.shape[1]]
 
 
 def shade(embedding: Array, uncertainty: Callable[[Array], Array], side: int = 64) -> Array:
-    """The uncertainty over the view of a two-dimensional map, as a square image."""
+    """The uncertainty over the view of a map of one or two dimensions, as a square image."""
     return uncertainty(view_grid(embedding, side)).reshape(side, side)

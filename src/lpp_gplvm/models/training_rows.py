@@ -3,6 +3,8 @@
 from typing import Any
 
 import numpy as np
+from scipy import sparse
+from sklearn.utils import check_array
 
 from lpp_gplvm.gp.arrays import Array, Indices, Mask, row_dots
 from lpp_gplvm.predict.contrast import Contrast, Summary
@@ -11,8 +13,25 @@ from lpp_gplvm.predict.contrast import Contrast, Summary
 _DIGITS = 13
 
 
-def column_names(model: Any) -> Any:
-    """The columns' names or, if the fit had none, their positions."""
+def _names_in(X: Any) -> Any:
+    return getattr(X, "var_names", getattr(X, "columns", None))
+
+
+def has_other_columns(model: Any, X: Any) -> bool:
+    """Whether X describes the training rows by columns that the model was not fitted to."""
+    if X is None:
+        return False
+    given, fitted = _names_in(X), getattr(model, "feature_names_in_", None)
+    are_renamed = given is not None and fitted is not None and list(given) != list(fitted)
+    return are_renamed or np.shape(X)[1:] != (model.n_features_in_,)
+
+
+def column_names(model: Any, X: Any = None) -> Any:
+    """The columns' names in X or else in the fit; failing those, their positions."""
+    if (given := _names_in(X)) is not None:
+        return np.asarray(given)
+    if has_other_columns(model, X):
+        return np.arange(np.shape(X)[1])
     return getattr(model, "feature_names_in_", np.arange(model.n_features_in_))
 
 
@@ -49,12 +68,18 @@ def _points(model: Any) -> Indices:
 def training_rows(model: Any, X: Any = None) -> Any:
     """X, or else the rows held, in the units of decoded rows. None if only components are held."""
     if X is not None:
-        rows = model.preparation_.normalised(model._checked(X))
+        rows = X.X if hasattr(X, "obsm") else X
+        rows = np.ma.filled(rows.astype(float), np.nan) if np.ma.isMaskedArray(rows) else rows
+        rows = check_array(
+            rows, accept_sparse="csr", dtype=[np.float64, np.float32], ensure_all_finite="allow-nan"
+        )
+        rows = sparse.csr_array(rows) if sparse.issparse(rows) else rows
         if rows.shape[0] != len(model.embedding_):
             raise ValueError(
-                f"X must be the {len(model.embedding_):,} training rows, but has {rows.shape[0]:,}."
+                f"X needs a line for each of the {len(model.embedding_):,} training rows, "
+                f"but has {rows.shape[0]:,}."
             )
-        return rows
+        return rows if has_other_columns(model, X) else model.preparation_.normalised(rows)
     if model.preparation_.reduction is not None:
         return None
     atlas, scaling = model.atlas_, model.scaling_

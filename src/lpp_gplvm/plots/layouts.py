@@ -8,9 +8,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
+from lpp_gplvm.data.annotation import Annotation
 from lpp_gplvm.evaluation.view import Array, square_view
-from lpp_gplvm.plots.maps import SHADES, draw_maps
+from lpp_gplvm.plots.maps import draw_maps
 from lpp_gplvm.plots.palette import colors
+from lpp_gplvm.plots.scatter import SHADES
 from lpp_gplvm.plots.style import PAGE_WIDTH, legend_below, panels, wrapped
 
 
@@ -27,7 +29,7 @@ def side_by_side(
         for name, method_title in methods.items()
         if f"{name}.x" in maps
     ]
-    return draw_maps(drawn, maps["label"].tolist(), title)
+    return draw_maps(drawn, Annotation.of("", maps["label"]), title)
 
 
 def gallery(

@@ -106,11 +106,16 @@ def plain_log_axis(axes: Axes, which: str) -> None:
 
 
 def wrapped(text: str, width: int) -> str:
-    """At most three lines, broken at the comma where that gives two."""
+    """A few lines, broken at the comma where that gives two.
+
+    Long text loses its middle, since names often differ only at their end.
+    """
+    if len(text) > 3 * width:
+        text = f"{text[: 2 * width - 1]}…{text[-width:]}"
     head, _, tail = text.partition(", ")
     if len(text) > width > max(len(head), len(tail)):
         return f"{head},\n{tail}"
-    return textwrap.fill(text, width, max_lines=3, placeholder="…", break_on_hyphens=False)
+    return textwrap.fill(text, width, break_on_hyphens=False)
 
 
 def save(figure: Figure, paths: Iterable[str | os.PathLike[str]]) -> None:

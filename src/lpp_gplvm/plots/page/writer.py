@@ -1,149 +1,143 @@
-"""Collect what the page shows, and write it out with its scripts."""
+"""Collect what the page shows, and say what that is."""
 
-import os
+import json
 from collections.abc import Sequence
-from importlib.resources import files
-from math import isqrt
-from typing import Any, Protocol
+from typing import Any
 
-import jinja2
 import numpy as np
-from numpy.typing import NDArray
-from plotly.offline import get_plotlyjs
-from scipy.spatial import KDTree
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
 
-from lpp_gplvm.data.tables.scaling import ColumnScaling, Floats
-from lpp_gplvm.files import atomic_path
-from lpp_gplvm.plots.page.packing import pack
-from lpp_gplvm.plots.palette import UNLABELLED, colors
+from lpp_gplvm.data.annotation import Annotation
+from lpp_gplvm.data.tables.cells import FORMULA_START, PLAIN_NUMBER
+from lpp_gplvm.data.tables.scaling import ColumnScaling
+from lpp_gplvm.evaluation.view import Array, shade, square_view
+from lpp_gplvm.plots import palette
+from lpp_gplvm.plots.page.decoding import NOTHING_DECODED, Decoded, Decoder
+from lpp_gplvm.plots.page.document import Page, assemble
+from lpp_gplvm.plots.page.packing import Blobs, exact_columns, rounded_rows, rows_that_fit
 
-# These keep the page at a size that a browser opens in seconds.
-MAX_ROW_BYTES = 50_000_000
-MAX_GRID_VALUES = 4_000_000
-GRID_SIDES = (12, 128)
-SPARSE_FEATURES = 100
-# Every feature is decoded, shown or not.
-MAX_DECODED_VALUES = 10 * MAX_GRID_VALUES
-MARGIN = 0.08
+MAX_VALUE_BYTES = 64_000_000
 
 
-class Decoder(Protocol):
-    @property
-    def embedding_(self) -> Floats: ...
-
-    def inverse_transform(self, X: Any, return_std: bool = ...) -> Any: ...
-
-    def uncertainty(self, X: Any) -> Floats: ...
-
-
-def write_map_page(
-    path: str | os.PathLike[str],
+def build_page(
     model: Decoder,
     *,
     title: str,
     values: Any,
-    features: Sequence[str] | None = None,
-    ids: Sequence[str] | None = None,
-    labels: Sequence[str] | None = None,
+    features: Sequence[str],
+    ids: Sequence[Any],
+    id_name: str = "ID",
+    annotations: Sequence[Annotation] = (),
     image_shape: tuple[int, int] | None = None,
     scaling: ColumnScaling | None = None,
-) -> str:
-    """Write the page, and return a sentence that says what it embeds.
+    units: str = "",
+    decodes: bool = True,
+) -> Page:
+    """Make the page of a fitted model.
 
-    `values` are the model's training rows in the units to show, and `scaling` leads from those to
-    the units that the model was fitted in. Of a sparse matrix, the page shows the features that
-    vary most over the map.
+    `values` are its training rows in the units to show, or None. `scaling` leads from those to the
+    units that the model was fitted in, and `units` says how they differ from the user's own.
+    `decodes` is false if they are other columns than the model's.
     """
-    embedding = np.asarray(model.embedding_)
-    count, width = values.shape
-    names = np.array(features or [f"column {at + 1}" for at in range(width)], dtype=object)
-    shown: Any = slice(None)
-    if not isinstance(values, np.ndarray):
-        shown = shown if image_shape else _most_varying(model, width)
-        values, names = values[:, shown].toarray(), names[shown]
-    places = np.pad(embedding[:, :2], [(0, 0), (0, max(0, 2 - embedding.shape[1]))])
-    nodes = min(MAX_GRID_VALUES // len(names), MAX_DECODED_VALUES // width)
-    side = int(np.clip(isqrt(nodes), *GRID_SIDES))
-    half_width = (0.5 + MARGIN) * (np.ptp(places, axis=0).max() or 1.0)
-    centre = (places.min(axis=0) + places.max(axis=0)) / 2
-    xs, ys = centre[:, None] + np.linspace(-half_width, half_width, side)
-    grid = _latent_grid(embedding, xs, ys)
-    parts = []
-    for block in _blocks(grid, width):
-        mean, std = model.inverse_transform(block, return_std=True)
-        if scaling:
-            mean, std = scaling.invert(mean), std * scaling.scale
-        parts.append((mean[:, shown], std[:, shown]))
-    mean, std = map(np.vstack, zip(*parts, strict=True))
-
-    span = (float(np.nanmin(values)), float(np.nanmax(values))) if image_shape else None
-    row_bytes = min(1 if image_shape else 2, MAX_ROW_BYTES // values.size)
-    classes = set(() if labels is None else labels) - {""}
+    embedding, blobs = np.asarray(model.embedding_), Blobs()
+    low, high = square_view(embedding)
+    shading = shade(embedding, model.uncertainty) if embedding.shape[1] <= 2 else None
     content = {
-        "ids": [str(name) for name in (range(1, count + 1) if ids is None else ids)],
-        "labels": None if labels is None else [str(label) for label in labels],
-        "features": names.tolist(),
+        "title": title,
+        "count": len(embedding),
+        "dimensions": embedding.shape[1],
+        "idName": id_name,
+        "features": list(features),
         "imageShape": image_shape and [int(length) for length in image_shape],
-        "palette": colors(min(len(classes) or 1, 10)),
-        "unlabelled": UNLABELLED,
-        "grid": {"side": side, "x": [xs[0], xs[-1]], "y": [ys[0], ys[-1]]},
-        "matrices": {
-            "places": pack(places, 4),
-            "uncertainty": pack(model.uncertainty(grid)[:, None], 2),
-            "mean": pack(mean, 1 if image_shape else 2, span),
-            "std": None if image_shape else pack(std, 1),
-            "rows": pack(values, row_bytes, span) if row_bytes else None,
+        "square": {"left": low[0], "bottom": low[1], "width": high[0] - low[0]},
+        "colours": _colours(),
+        "formula": rf"^(?!{PLAIN_NUMBER}$)\s*{FORMULA_START}",
+        "early": {
+            "places": blobs.add(embedding.T.astype(np.float32)),
+            "shading": None if shading is None else blobs.add(shading.astype(np.float32)),
+            "annotations": [_packed_annotation(annotation, blobs) for annotation in annotations],
         },
     }
-    embeds = _describe(content)
-    if len(names) < width:
-        embeds += f" Of {width:,} features, it has the {len(names)} that vary most over the map."
-    assets = files(__package__)
-    template = jinja2.Template((assets / "page.html").read_text("utf-8"), autoescape=True)
-    html = template.render(
-        title=title,
-        embeds=embeds,
-        dimensions=embedding.shape[1],
-        content=content,
-        scripts=[get_plotlyjs(), (assets / "page.js").read_text("utf-8")],
-    )
-    with atomic_path(path) as scratch:
-        scratch.write_text(html, "utf-8", errors="replace")
-    return embeds
+    n_early = len(blobs.texts)
+    is_image = image_shape is not None
+    decoded = Decoded.of(model, len(features), is_image, scaling) if decodes else NOTHING_DECODED
+    sample = None if values is None else rows_that_fit(values, MAX_VALUE_BYTES)
+    exact = None if values is None else exact_columns(values if sample is None else values[sample])
+    if exact is None:
+        scales = np.array([palette.Scale.of(column) for column in decoded.mean.T])
+    else:
+        scales = exact["scales"][decoded.features]
+    content["late"] = {
+        "ids": blobs.add(np.frombuffer(json.dumps(list(map(str, ids))).encode(), np.uint8)),
+        "decoded": _packed_decoded(decoded, scales, is_image, blobs),
+        "values": exact and blobs.add_all({**exact, "sample": sample}),
+    }
+    n_valued = 0 if values is None else len(embedding if sample is None else sample)
+    contents = _describe(content, [it.name for it in annotations], n_valued, units, decoded)
+    return assemble(content, blobs.texts, n_early, contents)
 
 
-def _blocks(places: Floats, width: int) -> list[Floats]:
-    """So few places at a time that their decoded rows take little memory."""
-    return np.array_split(places, 1 + len(places) * width // MAX_GRID_VALUES)
+def _colours() -> dict[str, Any]:
+    return {
+        "ramp": [to_hex(color) for color in colormaps[palette.MEASUREMENTS](np.arange(0, 256, 2))],
+        "plain": palette.colors(1)[0],
+        "missing": palette.UNLABELLED,
+        "sure": palette.SURE,
+        "unsure": palette.UNSURE,
+    }
 
 
-def _most_varying(model: Decoder, width: int) -> NDArray[np.intp]:
-    places = np.random.default_rng(0).permutation(model.embedding_)[:500]
-    decoded = map(model.inverse_transform, _blocks(places, width))
-    # The places are in random order, so each block's variance estimates that of all.
-    variances = np.sum([rows.var(axis=0) for rows in decoded], axis=0)
-    return np.argsort(-variances, kind="stable")[:SPARSE_FEATURES]
+def _packed_annotation(annotation: Annotation, blobs: Blobs) -> dict[str, Any]:
+    """Rows with no class get the code after the last class's."""
+    name, classes = annotation.name, annotation.classes
+    if classes is None:
+        scale = palette.Scale.of(annotation.values)
+        return blobs.add_all({"name": name, "values": annotation.values, "scale": scale})
+    codes = np.nan_to_num(annotation.values, nan=len(classes))
+    return {
+        "name": name,
+        "classes": classes,
+        "palette": palette.colors(min(len(classes), palette.MOST_COLORS)),
+        "codes": blobs.add(codes.astype(np.min_scalar_type(len(classes)))),
+    }
 
 
-def _latent_grid(embedding: Floats, xs: Floats, ys: Floats) -> Floats:
-    """The grid's places, x fastest. Dimensions past the second are those of the nearest row."""
-    grid = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
-    if embedding.shape[1] <= 2:
-        return grid[:, : embedding.shape[1]]
-    nearest = KDTree(embedding[:, :2]).query(grid)[1]
-    return np.hstack([grid, embedding[nearest, 2:]])
+def _packed_decoded(
+    decoded: Decoded, scales: Array, is_image: bool, blobs: Blobs
+) -> dict[str, Any]:
+    ranges = scales[:, :2].copy()
+    if is_image:  # All pixels share one scale of grey.
+        ranges[:] = ranges.min(), ranges.max()
+    spreads = np.ptp(ranges, axis=1)
+    spreads[spreads == 0] = 1.0
+    mean = rounded_rows(decoded.mean, spreads, np.uint8 if is_image else np.uint16)
+    return {
+        "side": decoded.side,
+        "features": blobs.add(decoded.features.astype(np.int32)),
+        "anchors": blobs.add(decoded.anchors.astype(np.int32)),
+        "ranges": blobs.add(ranges),
+        "mean": blobs.add_all(mean),
+        "std": None if is_image else blobs.add_all(rounded_rows(decoded.std, spreads, np.uint16)),
+    }
 
 
-def _describe(content: dict[str, Any]) -> str:
-    per_row = ["place", "ID"]
-    if content["labels"] is not None:
-        per_row.append("label")
-    has_rows = content["matrices"]["rows"] is not None
-    if has_rows:
-        per_row.append("picture" if content["imageShape"] else "rounded feature values")
-    side = content["grid"]["side"]
+def _describe(
+    content: dict[str, Any], annotations: list[str], n_valued: int, units: str, decoded: Decoded
+) -> str:
+    """What the page contains of the user's data."""
+    per_row = ["place", "ID", *map(repr, annotations)]
+    whose = "every row" if n_valued == content["count"] else f"{n_valued:,} rows drawn at random"
+    kind = "picture" if content["imageShape"] else "exact feature values"
+    values = f"the {kind} of {whose}{units and f' ({units})'}" if n_valued else "no feature values"
+    where = [f"on a {decoded.side} × {decoded.side} grid"] * bool(decoded.side)
+    where += [f"at {len(decoded.anchors):,} rows' places"] * bool(len(decoded.anchors))
+    answers = f"what the model decodes {' and '.join(where)}"
+    if not len(decoded.features):
+        answers = "no decoded values"
+    elif len(decoded.features) < len(content["features"]):
+        answers += f", for the {len(decoded.features)} features that vary most"
     return (
-        f"The page embeds each row's {', '.join(per_row[:-1])} and {per_row[-1]}, the features' "
-        f"names, and what the model decodes on a {side} × {side} grid. It holds no other column"
-        f"{'' if has_rows else ', and the feature values are too many to fit'}."
+        f"The page embeds each row's {', '.join(per_row[:-1])} and {per_row[-1]}; {values}; the "
+        f"features' names; and {answers}. It holds no other column."
     )
