@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from lpp_gplvm.gp.blas import NotPositiveDefiniteError
 from lpp_gplvm.gp.hyperparameters import log_hyperparameters, with_log_hyperparameters
-from lpp_gplvm.gp.kernels import RBF, Linear, Matern, Periodic
+from lpp_gplvm.gp.kernels import RBF, Linear, Matern, Periodic, White
 from lpp_gplvm.gp.linear import narrow_factor
 from lpp_gplvm.gp.solvers.base import Process
 from lpp_gplvm.gp.solvers.choice import choose_solver
@@ -104,6 +104,16 @@ def test_leave_one_out_matches_refitting(name):
     rest = plain(replace(process, X=process.X[1:], Y=process.Y[1:]), process.X[:1])
     np.testing.assert_allclose(residual[0], process.Y[0] - rest.mean[0], atol=5e-3)
     assert variance[0] == pytest.approx(rest.variance[0] + process.noise, rel=0.01)
+
+
+@pytest.mark.parametrize("kernel", [RBF(1.0, 0.8), Matern(2.0) + White(0.3)], ids=["rbf", "white"])
+def test_fitted_values_match_predictions_at_the_same_inputs(kernel):
+    process = replace(smooth_process(), kernel=kernel, row_noise=np.linspace(0, 0.2, 300))
+    posterior, rows = Exact().posterior(process), np.array([250, 3, 17, 3])
+    for found, wanted in zip(
+        posterior.fitted(rows), posterior.predict(process.X[rows]), strict=True
+    ):
+        np.testing.assert_allclose(found, wanted, atol=1e-9)
 
 
 @pytest.mark.parametrize("solver", [Exact(), Lattice(8)], ids=str)

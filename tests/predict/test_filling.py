@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 from scipy.stats import beta, norm
 from sklearn.datasets import load_breast_cancer, load_digits, load_wine
+from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.impute import KNNImputer
+from sklearn.linear_model import RidgeCV
 from sklearn.neighbors import KNeighborsClassifier
 
-from lpp_gplvm.predict import fill_gaussian, fill_local, fill_search
+from lpp_gplvm.predict import fill_columns, fill_forest, fill_gaussian, fill_local, fill_search
 from lpp_gplvm.predict.filling import Filler
 
 
@@ -48,6 +50,34 @@ def test_the_gaussian_matches_the_block_formula(D):
     found = gaussian.given(H)[0]
     for i, row in enumerate(H):
         np.testing.assert_allclose(found[:, i, np.isnan(row)], conditional(C, row), atol=1e-8)
+
+
+@pytest.mark.parametrize("n", [1, 3, 4, 17, 48, 70])
+def test_the_inverse_matches_lapack_and_reads_only_the_lower_triangle(n):
+    C = factors(1, n, 0.1)[1]
+    found = fill_gaussian.inverse(np.tril(C))
+    np.testing.assert_allclose(found, np.linalg.inv(C), rtol=1e-8, atol=1e-8)
+
+
+def test_a_columns_line_matches_scikit_learns_ridge_regression():
+    Y = factors(200, 12, 1.0)[0] + 3
+    terms = np.c_[np.ones(200), Y]
+    line = fill_columns._line(terms.T @ terms)
+    peer = RidgeCV(fill_columns._RIDGES).fit(Y[:, :-1], Y[:, -1])
+    np.testing.assert_allclose([*line.slopes, line.intercept], [*peer.coef_, peer.intercept_], 1e-6)
+    assert line.error == pytest.approx(np.sqrt(-peer.best_score_), rel=0.01)
+
+
+def test_a_forest_is_as_good_as_scikit_learns_and_can_leave_out_a_fold():
+    X, folds = np.random.default_rng(0).normal(size=(1500, 9)), np.arange(1000) % 5
+    y = np.sin(2 * X[:, 0]) + X[:, 1] * X[:, 2]
+    forest = fill_forest.Forest(X[:1000], y[:1000], folds, 5)
+    peer = ExtraTreesRegressor(50, max_features=3, min_samples_split=5, random_state=0)
+    peer.set_params(bootstrap=True, max_samples=0.9).fit(X[:1000], y[:1000])
+    found, wanted = forest.predict(X[1000:], None)[0], peer.predict(X[1000:])
+    assert np.std(found - y[1000:]) < 1.05 * np.std(wanted - y[1000:])
+    spoiled = fill_forest.Forest(X[:1000], np.where(folds == 2, 1e3, y[:1000]), folds, 5)
+    assert spoiled.predict(X, 2)[0].max() <= y.max() < spoiled.predict(X, None)[0].max()
 
 
 def test_kriging_matches_a_gp_on_the_neighbours_that_have_each_column():

@@ -10,9 +10,9 @@ from lpp_gplvm.gp.arrays import require_memory
 from lpp_gplvm.gp.blas import matmul
 from lpp_gplvm.gp.solvers.base import Process
 from lpp_gplvm.locality.neighbors import nearest_neighbors
-from lpp_gplvm.predict.encoder import RIDGE, Encoder, gaussian_basis, some_rows
+from lpp_gplvm.predict.encoder import RIDGE, Encoder, centre_rows, gaussian_basis
 
-_WIDTHS = (0.2, 0.4, 0.7, 1.2)  # In root-mean-square distances between rows.
+_WIDTHS = (0.2, 0.4, 0.7, 1.2)  # These are shares of the typical distance between rows.
 _TRIAL_ROWS = 300
 _TRIAL_STEPS = 40
 
@@ -22,10 +22,10 @@ def fit_encoder(
 ) -> tuple[Encoder, Process]:
     """Descend from the ridge regression of the start on the basis."""
     Y = start.Y
-    centres = Y[some_rows(len(Y))]
+    centres = Y[centre_rows(len(Y))]
     require_memory(3 * len(Y) * len(centres), "The back constraints", "use fewer rows")
     basis = gaussian_basis(Y, centres, width)
-    # Descent on the raw coefficients is badly conditioned; this is steepest in the kernel's norm.
+    # Descent on the raw coefficients is badly conditioned, so they are whitened by the kernel.
     values, vectors = eigh(gaussian_basis(centres, centres, width))
     values = np.maximum(values, 0.0) + RIDGE
     whiten = vectors / np.sqrt(values)

@@ -24,17 +24,15 @@ from lpp_gplvm.locality.forces import Edges, Layout
 from lpp_gplvm.locality.priors import Prior, RatioPrior, SumOfPriors, mean_square
 from lpp_gplvm.locality.timeline import TimePrior
 
-TIME_WEIGHT = 3.0  # Per row and column, for up to `N_SCORES` columns.
+TIME_WEIGHT = 3.0  # This counts once for each row and column, for up to `N_SCORES` columns.
 
 
 def _over_time(training: Training, points: Indices) -> list[Prior]:
     """The prior over time, which any objective gains if the rows have times."""
     timeline, (N, D) = training.timeline, training.denoised.shape
-    return (
-        []
-        if timeline is None
-        else [TimePrior(timeline, points, TIME_WEIGHT * N * min(D, N_SCORES))]
-    )
+    if timeline is None:
+        return []
+    return [TimePrior(timeline, points, TIME_WEIGHT * N * min(D, N_SCORES))]
 
 
 def fit_gplvm(
@@ -50,8 +48,8 @@ def fit_gplvm(
     return replace(fitter.run(narrowed(start), steps, priors), Y=start.Y)
 
 
-# The pair with the best neighbour recall on development data; see docs/method.md.
-PAPER_WEIGHT, PAPER_NEIGHBORS = 3.0, 7  # The weight is λ/D.
+# The weight is λ/D. This pair had the best neighbour recall on development data (docs/method.md).
+PAPER_WEIGHT, PAPER_NEIGHBORS = 3.0, 7
 
 
 def fit_paper(
@@ -63,16 +61,18 @@ def fit_paper(
 
 
 DEFAULT_NEIGHBORS = 40  # More favour recall at 100 over recall at 10; fewer let thin shapes tear.
-DEFAULT_WEIGHT = 2.5  # λ per entry of Z. With much less, the likelihood tears the map.
-LAYOUT_WEIGHT = 0.3  # γ. More keeps long distances better, at the cost of neighbours.
-CONTAINMENT = 1.1e-4  # κ·N^¼. Without it, loose groups drift off and large maps grow for ever.
+DEFAULT_WEIGHT = 2.5  # λ is this for each entry of Z. With much less, the likelihood tears the map.
+LAYOUT_WEIGHT = 0.3  # This is γ. More keeps long distances better, at the cost of neighbours.
+# This is κ·N^¼. Without it, loose groups drift off and large maps grow for ever.
+CONTAINMENT = 1.1e-4
 N_SCORES = 20  # Further scores cost time, and hardly move the map.
-# Lengthscales in the map's radius, at most. A finer GP would follow the prior's texture, and not
-# iron it out. So smooth a GP needs few inducing points.
-FINEST, N_INDUCING = 4.0, 100
-# Descent stops when five steps each gain less than this times λ. The steps on a Z of more entries
-# than `_CHEAP` cost more, and have to gain more.
-_GAIN, _PATIENCE, _CHEAP = 5e-4, 5, 50_000
+# The map's radius holds at most this many lengthscales. A finer GP would follow the prior's
+# texture, and not iron it out.
+FINEST = 4.0
+N_INDUCING = 100  # So smooth a GP needs few inducing points.
+# Descent stops when `_PATIENCE` steps each gain less than `_GAIN` times λ. Steps on a Z of more
+# than `_CHEAP_ENTRIES` cost more, and have to gain more.
+_GAIN, _PATIENCE, _CHEAP_ENTRIES = 5e-4, 5, 50_000
 
 
 def fit_default(
@@ -102,7 +102,7 @@ def fit_default(
 
     if weight and steps:
         X = warmed_up(X, prior, edges, training.n_neighbors, fitter, steps)
-    gain = _GAIN * DEFAULT_WEIGHT * weight * np.sqrt(max(Z.size / _CHEAP, 1))
+    gain = _GAIN * DEFAULT_WEIGHT * weight * np.sqrt(max(Z.size / _CHEAP_ENTRIES, 1))
     process = fitter.run(
         Process(X, Z, kernel_for(X, start.kernel, 1.0), STARTING_NOISE),
         steps - len(fitter.history),
@@ -115,5 +115,6 @@ def fit_default(
 
 
 def _scores(Y: Array) -> Array:
+    """Z: the leading principal scores, at unit variance overall."""
     Z = denoised(Y, denoising_axes(Y, N_SCORES) if Y.shape[1] > N_SCORES else None)
     return np.asarray(Z / np.sqrt(np.mean(Z**2)))

@@ -15,8 +15,8 @@ from lpp_gplvm.gp.optimize import bounded_step
 from lpp_gplvm.gp.solvers.base import LOG_2PI, Evidence, Process, Solver
 from lpp_gplvm.locality.priors import Prior, stiffness
 
-_HYPERPARAMETER_PACE = 4.0
-_PRIOR_REACH = 8.0
+_HYPERPARAMETER_PACE = 4.0  # This scales the hyperparameters' steps against the map's.
+_LONGEST_MOVE = 8.0  # On a prior alone, no point moves further than this in one step.
 
 
 class Limits(NamedTuple):
@@ -49,7 +49,7 @@ def without_gaps(evidence: Evidence, n_gaps: int, noise: float) -> Evidence:
 
 
 def _lengthscale(kernel: Kernel) -> float:
-    """The shortest that is learned, or else 1."""
+    """The kernel's shortest free lengthscale, or 1 if it has none."""
     logs = kernel.theta[np.array(kernel.theta_names) == "lengthscale"]
     return float(np.exp(logs.min())) if len(logs) else 1.0
 
@@ -69,7 +69,7 @@ class PriorObjective:
     def bounded(self, step: Array) -> Array:
         """No point moves too far at once. A bound on each axis would square the map's outline."""
         moves = step.reshape(-1, self.q)
-        excess = np.maximum(np.sqrt(row_dots(moves, moves)) / _PRIOR_REACH, 1.0)
+        excess = np.maximum(np.sqrt(row_dots(moves, moves)) / _LONGEST_MOVE, 1.0)
         return np.asarray(moves / excess[:, None]).ravel()
 
     def preconditioner(self, x: Array) -> Array:
@@ -82,8 +82,8 @@ class MapObjective:
     """−log p(Y | X) + Σ priors(X), as a function of a flat vector.
 
     The vector holds the coefficients C of the map (X = C, or X = basis · C under back constraints),
-    then the log hyperparameters, squashed into their bounds, then the entries
-    of Y marked in `gaps`.
+    then the log hyperparameters, squashed into their bounds, then the entries of Y
+    marked in `gaps`.
     """
 
     def __init__(
@@ -105,6 +105,7 @@ class MapObjective:
         self.last_evidence = np.nan
 
     def pack(self, coefficients: Array) -> Array:
+        """The vector for these coefficients, with the starting hyperparameters and fills."""
         share = np.clip((log_hyperparameters(self.template) - self.low) / self.span, 1e-6, 1 - 1e-6)
         return np.concatenate([coefficients.ravel(), logit(share), self.template.Y.take(self.gaps)])
 

@@ -31,8 +31,9 @@ START_NAMES = ("pca", "lpp", "graph", "layout", "random")
 
 @dataclass(eq=False)
 class Training:
-    """`values` are the distinct rows, scaled and filled; the user's row i is number `slots[i]`.
+    """The rows of one fit, with the graph, the start and all else that follows from them.
 
+    `values` are the distinct rows, scaled and filled; the user's row i is number `slots[i]`.
     Equal rows share a point, or the likelihood would grow without bound as the noise fell.
     """
 
@@ -56,6 +57,7 @@ class Training:
 
     @cached_property
     def axes(self) -> Array | None:
+        """The principal axes that denoise the rows, or None if they stay as they are."""
         if self.denoise is False:
             return None
         return denoising_axes(self.metric.coordinates(self.values, self.radius), self.denoise)
@@ -104,6 +106,7 @@ class Training:
 
     @cached_property
     def own_graph(self) -> Graph | None:
+        """The user's graph, if there is one, between the distinct rows."""
         if self.given_graph is None:
             return None
         W = check_array(self.given_graph, accept_sparse="csr", dtype=float, input_name="graph")
@@ -164,7 +167,7 @@ class Training:
             n_neighbors=self.n_neighbors,
         )
         if self.gaps is None:
-            vars(atlas)["index"] = self.index  # The one that an opened file would build.
+            vars(atlas)["index"] = self.index  # An opened file would build the same one.
         return atlas
 
     def adapted(self, prior: Prior, weight: float = 1.0) -> Prior:

@@ -9,8 +9,8 @@ from lpp_gplvm.gp.arrays import Array, Mask
 from lpp_gplvm.gp.uncertain import Misfit, expected_misfit
 from lpp_gplvm.locality.priors import Prior, stiffness
 
-_REACH = 1.0
-_INDUCING_PACE = 10.0
+_LONGEST_STEP = 1.0
+_INDUCING_PACE = 10.0  # This scales the inducing points' steps against the means'.
 # A dimension is off once the data has taken less than this share from its prior variance.
 _OFF = 0.01
 
@@ -33,7 +33,7 @@ class Belief:
     gaps: Mask | None
 
     def misfit(self) -> Misfit:
-        """Its gradients are for inputs in lengthscales."""
+        """The bound on −E log p(Y | X), with gradients for inputs that are in lengthscales."""
         root, n_gaps = np.sqrt(self.relevance), 0 if self.gaps is None else int(self.gaps.sum())
         inputs = self.means * root, self.variances * self.relevance, self.Z * root
         return expected_misfit(*inputs, self.ratio, self.Y, self.D, n_gaps)
@@ -114,7 +114,7 @@ class BoundObjective:
         return value, _flat(dmeans, dlogs, dZ, drelevance, misfit.dlog_ratio, dfills)
 
     def bounded(self, step: Array) -> Array:
-        return np.asarray(np.clip(step, -_REACH, _REACH))
+        return np.asarray(np.clip(step, -_LONGEST_STEP, _LONGEST_STEP))
 
     def preconditioner(self, x: Array) -> Array:
         """The inverse of an estimate of the Hessian's diagonal.

@@ -9,10 +9,11 @@ from lpp_gplvm.gp.arrays import Array
 from lpp_gplvm.locality.forces import Edges
 from lpp_gplvm.locality.priors import Prior
 
-# Strong edges, milder ones, and the prior as it is: a power of the strongest pull, and its steps.
+# Each stage is a power of the strongest pull on the edges, and a number of steps. At the power 0,
+# the prior is as it will be in the posterior.
 _UNTANGLING = ((1.0, 20), (0.4, 20), (0.0, 70))
 _SETTLING = ((0.0, 10),)
-_MOST_OF_THE_STEPS = 0.8
+_MOST_OF_THE_STEPS = 0.8  # The stages are shortened to at most this share of the fit's steps.
 # A start that keeps this share of the edges' weight has nothing to untangle.
 _FAITHFUL = 0.8
 _SMOOTHING_STEPS = 6

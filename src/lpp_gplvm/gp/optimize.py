@@ -12,10 +12,10 @@ from lpp_gplvm.gp.threads import serial_blas
 
 Objective = Callable[[Array], tuple[float, Array]]
 
-_MEMORY = 12
-_HALVINGS = 12
-_REFRESH_EVERY = 10
-_MAX_REACH = 1e6
+_MEMORY = 12  # L-BFGS remembers this many steps.
+_HALVINGS = 12  # A line search shortens its step at most this often.
+_REFRESH_EVERY = 10  # The preconditioner is renewed after this many steps.
+_MAX_REACH = 1e6  # On a concave slope, steps grow by at most this factor.
 
 
 def bounded_step(step: Array) -> Array:

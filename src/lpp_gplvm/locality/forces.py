@@ -14,7 +14,8 @@ from lpp_gplvm.locality.graph import Graph, smoothed
 from lpp_gplvm.locality.neighbors import distances_to, nearest_neighbors
 
 _BLOCK = 1 << 15
-# Pairs a row in the layout. Few make a noisy force, but many rows average it away and cost time.
+# The layout has `_TOTAL_PAIRS` in all, within these bounds for each row. Few pairs a row make a
+# noisy force, but a large map averages that away.
 _FEWEST_PAIRS, _MOST_PAIRS, _TOTAL_PAIRS = 3, 20, 200_000
 
 

@@ -13,18 +13,20 @@ from lpp_gplvm.locality.denoising import denoised, denoising_axes
 from lpp_gplvm.locality.graph import Graph, directed
 from lpp_gplvm.locality.neighbors import nearest_neighbors
 
-_SAMPLE, _FEWEST_A_BATCH = 5000, 100
-_PARTNERS = 20
-_MOST_ROUNDS, _SETTLED = 30, 3e-3
-# Times the pairs' median squared length. Longer pairs may join different kinds of row, and even a
-# few of those drag B further off in each round.
+_SAMPLE, _FEWEST_A_BATCH = 5000, 100  # The effects are learned from a sample of this size.
+_PARTNERS = 20  # A row may pair with this many of its nearest in other batches.
+_MOST_ROUNDS = 30
+_SETTLED = 3e-3  # Rounds end when one moves the rows by less than this share of their deviation.
+# A pair is dropped if its squared length is this many times the median. Longer pairs may join
+# different kinds of row, and even a few of those drag B further off in each round.
 _TOO_FAR = 1.1
 # The plain guess favours forcing kinds together, so it has to end with this much less mismatch.
 _CLEARLY_BETTER = 0.85
 _MOST_CLUSTERS, _CLUSTER_ROWS, _MOST_TERMS = 20, 150, 600
-_SOFTNESS = 0.1  # Of a row's mean squared distance from its cluster's centre.
+# Clusters blend over this share of a row's mean squared distance from its cluster's centre.
+_SOFTNESS = 0.1
 _LOCAL_ROUNDS = 5  # With more, neighbouring kinds of row creep together.
-_RIDGE = 100.0  # Holds a cluster with only a few dozen pairs to the overall effect.
+_RIDGE = 100.0  # This holds a cluster with only a few dozen pairs to the overall effect.
 
 
 def _sample(batches: Indices) -> Indices:
@@ -68,9 +70,10 @@ def _mutual_pairs(Z: Array, batches: Indices) -> Graph:
 
 
 def _guesses(Y: Array, design: Array, batches: Indices, n_numbers: int) -> list[Array]:
-    """Plain regression with each shift cut by what a mix of kinds could account for, and without.
+    """A cautious guess at B and, if there are batches, the plain regression too.
 
-    That is up to about three standard deviations of the rows along the shift.
+    The cautious guess shortens each batch's shift by what a different mix of kinds of row could
+    account for, which is three standard deviations of the rows along that shift.
     """
     B = (plain := lstsq(design, Y, cond=1e-9)[0]).copy()
     categories = design[np.unique(batches, return_index=True)[1], n_numbers:]
@@ -116,7 +119,7 @@ class Shifts:
 
     @classmethod
     def of(cls, Y: Array, design: Array, batches: Indices, n_numbers: int) -> "Shifts":
-        """By least squares on the differences within pairs of like rows, where the signal cancels.
+        """Fit the shifts to the differences within pairs of like rows, where the signal cancels.
 
         So batches with different shares of the kinds of row are not forced together, as their
         plain means would be. Pairs are mutual nearest neighbours (Haghverdi et al., 2018). The

@@ -7,8 +7,8 @@ from lpp_gplvm.gp.arrays import Array
 from lpp_gplvm.gp.compiled import compiled
 from lpp_gplvm.gp.threads import in_parallel, shares, thread_count
 
-_SPACING = 0.7
-# Nodes a side. A wider map gets a coarser mesh, so that no map exhausts the memory.
+_SPACING = 0.7  # Nodes lie this far apart, in the map's units.
+# A side has at most this many nodes. A wider map gets a coarser mesh, lest it exhaust the memory.
 _MOST_NODES = 3000
 
 
@@ -83,7 +83,7 @@ class Mesh:
     def __call__(self, X: Array) -> tuple[float, Array]:
         low, high = (np.array([f(column) for column in X.T]) for f in (np.min, np.max))
         spacing = max(_SPACING, float((high - low).max()) / _MOST_NODES)
-        corner = np.floor(low / spacing)  # On whole nodes, so that the mesh does not slide.
+        corner = np.floor(low / spacing)  # It lies on a whole node, so the mesh does not slide.
         U = X / spacing - corner
         rows, columns = (high / spacing - corner).astype(int) + 4
         mass = np.zeros((rows, columns), np.float32)
@@ -93,7 +93,7 @@ class Mesh:
         return max(sum(totals) - len(X), 1e-6), gradient * (2 / spacing)
 
     def _convolved(self, mass: Array, spacing: float) -> Array:
-        """Padded to twice the size, against wrapping. Rows of padding are not transformed."""
+        """The mass convolved with the kernel, padded to twice the size so that nothing wraps."""
         (rows, columns), workers = mass.shape, thread_count()
         tall, wide = (_padded(2 * n) for n in (rows, columns))
         if self._geometry != (geometry := ((tall, wide), spacing)):

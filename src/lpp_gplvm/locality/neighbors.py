@@ -71,7 +71,10 @@ def _measure(
 
 @compiled
 def _offer(scores: Array, names: Indices, asking: Indices, best: Array, kept: Indices) -> None:
-    """Row i of `scores` goes to the max-heap of query `asking[i]`, which keeps the lowest."""
+    """Offer row i of `scores` to query `asking[i]`, which keeps the lowest in its max-heap `best`.
+
+    `names` numbers the rows that were scored, and `kept` receives the numbers of those in the heap.
+    """
     size = best.shape[1]
     for i in range(len(asking)):
         row, heap, labels = scores[i], best[asking[i]], kept[asking[i]]
@@ -221,7 +224,7 @@ class NeighborIndex:
             distances = distances_to(self.rows, queries[batch], names, self.manhattan)
             if skip_own:
                 distances[names == batch[:, None]] = np.inf
-            # Distances that are equal but for rounding keep the rows' order.
+            # Dropping the last 20 bits lets distances that differ by rounding keep the rows' order.
             best = np.argsort(distances.view(np.int64) + (1 << 19) >> 20, kind="stable")[:, :k]
             found.indices[batch] = np.take_along_axis(names, best, 1)
             found.squared_distances[batch] = np.take_along_axis(distances, best, 1)

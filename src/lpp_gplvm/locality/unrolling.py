@@ -15,7 +15,8 @@ _SAMPLE = 3000
 _LANDMARKS = 20
 # One edge across a fold spoils every distance, and too few edges leave holes, so several are tried.
 _DEGREES = (4, 5, 6, 10)
-# Sheets and paths gain a factor of 10 to 100; none of the development tables gained over 4.
+# Isomap's misfit must be this many times smaller than PCA's. Sheets and paths gain a factor of 10
+# or more, and none of the development tables gained over 4.
 _ADVANTAGE = 6.0
 
 

@@ -14,16 +14,16 @@ from lpp_gplvm.predict.encoder import Encoder
 from lpp_gplvm.predict.placement import Placer
 from lpp_gplvm.predict.support import Support
 
-_LOCAL_POINTS = 40
-_OVERALL_POINTS = 2.0  # What the whole map's errors count for beside the local ones.
+_LOCAL_POINTS = 40  # The errors at this many nearest points set the width of a bar.
+_OVERALL_POINTS = 2.0  # The whole map's mean error counts as much as this many of them.
+_POOLED_ROWS = 20  # The factor of all columns counts as much as this many rows of a column's own.
 _FOLDS = 8
 _CALIBRATION_ROWS = 600
 # The map keeps room for the rows set aside, so on development tables new rows were covered three
 # or four points less often than they were.
 _SET_ASIDE_COVERAGE = 0.935
-_LEAST_NOISE = 1e-3
-_TOUCHING = 1e-5  # In spacings of the map.
-_POOLED_ROWS = 20  # What all columns' errors count for beside a column's own.
+_LEAST_NOISE_SHARE = 1e-3
+_TOUCHING = 1e-5  # A place within this many of the map's spacings from a point is that point.
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,17 +56,14 @@ class Decoder:
         return mean, deviations
 
     def _deviations(self, X: Array, variance: Array) -> Array:
-        gaps = self.atlas.map_index.query(X, 1).squared_distances[:, 0]
-        deviations, is_own = np.empty((len(X), self.atlas.rows.shape[1])), gaps < self._touching
+        squares = self.atlas.map_index.query(X, 1).squared_distances[:, 0]
+        is_own = squares < (_TOUCHING * self.atlas.spacing) ** 2
+        deviations = np.empty((len(X), self.atlas.rows.shape[1]))
         if is_own.any():
             deviations[is_own] = self._own_factors * self._spreads(X[is_own], variance[is_own], -1)
         if (is_new := ~is_own).any():
             deviations[is_new] = self._new_factors * self._spreads(X[is_new], variance[is_new], 1)
         return deviations
-
-    @property
-    def _touching(self) -> float:
-        return (_TOUCHING * self.atlas.spacing) ** 2
 
     @cached_property
     def _scores(self) -> tuple[Array, Array]:
@@ -82,26 +79,30 @@ class Decoder:
         return squares, overall + 1e-6 * overall.mean() + 1e-12
 
     def _spreads(self, X: Array, variance: Array, sign: int) -> Array:
-        """Deviations before calibration. Near points count less where the GP knows less."""
+        """Deviations before calibration. Near points count less where the GP knows less.
+
+        `sign` is 1 for a new row, and −1 for a training row at its own point.
+        """
         atlas, (squares, overall) = self.atlas, self._scores
         near, distances = atlas.map_index.query(X, _LOCAL_POINTS)
         known = np.clip(1 - variance / (atlas.kernel.diag(X) + 1e-300), 0.0, 1.0)
         weights = known[:, None] * (1 - distances / (distances[:, -1:] + 1e-300))
         local = directed(near, weights, len(squares)) @ squares + _OVERALL_POINTS * overall
-        total = np.maximum(atlas.noise + sign * variance, _LEAST_NOISE * atlas.noise)
+        total = np.maximum(atlas.noise + sign * variance, _LEAST_NOISE_SHARE * atlas.noise)
         local *= (total / (weights.sum(axis=1) + _OVERALL_POINTS))[:, None]
         return np.asarray(np.sqrt(local))
 
-    def _scaled_errors(self, points: Indices, X: Array, judged: "Decoder", sign: int) -> Array:
+    def _scaled_errors(self, points: Indices, X: Array, decoder: "Decoder", sign: int) -> Array:
         """Some training rows' errors over their spreads, when decoded at X; NaN in gaps."""
-        mean, variance = judged.atlas.posterior.predict(X)
+        mean, variance = decoder.atlas.posterior.predict(X)
         errors = np.abs(self.atlas.targets[points] - self.support.clip(mean))
-        errors /= judged._spreads(X, variance, sign)
+        errors /= decoder._spreads(X, variance, sign)
         return (
             errors if (gaps := self.atlas.gaps) is None else np.where(gaps[points], np.nan, errors)
         )
 
     def _errors_as_new(self, held: Indices) -> Array:
+        """The scaled errors of rows that are taken out of the atlas and placed on the rest."""
         rest = self.atlas.without(held)
         rule = self.rule if isinstance(self.rule, str) else self.rule.refitted(rest.targets, rest.X)
         X = Placer(rest, self.atlas.rows[held], rule).positions()
@@ -125,7 +126,7 @@ class Decoder:
 
 
 def _factors(errors: Array, coverage: float) -> Array:
-    """c_d. A column with few errors leans on the others."""
+    """Each column's factor c_d. A column with few errors leans on the others."""
     counts, own = (
         np.sum(~np.isnan(errors), axis=0),
         np.nan_to_num(deviation_covering(errors, coverage)),

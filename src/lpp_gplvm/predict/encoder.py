@@ -18,7 +18,7 @@ def gaussian_basis(Y: Array, centres: Array, width: float) -> Array:
     return np.asarray(np.exp(-np.minimum(squared_distances(Y, centres) / (2 * width**2), 60.0)))
 
 
-def some_rows(count: int) -> Indices:
+def centre_rows(count: int) -> Indices:
     """The numbers of the rows that serve as centres."""
     return np.sort(np.random.default_rng(0).permutation(count)[:MOST_CENTRES])
 
@@ -37,6 +37,6 @@ class Encoder:
 
     def refitted(self, Y: Array, X: Array) -> "Encoder":
         """An encoder of this width that knows only that the rows Y lie at X."""
-        centres, places = Y[chosen := some_rows(len(Y))], X[chosen]
+        centres, places = Y[chosen := centre_rows(len(Y))], X[chosen]
         gram = gaussian_basis(centres, centres, self.width) + RIDGE**2 * np.eye(len(centres))
         return Encoder(centres, self.width, solve(gram, places, assume_a="pos"))

@@ -9,20 +9,21 @@ from scipy.special import ndtri, stdtrit
 
 from lpp_gplvm.gp.arrays import Array, Indices, row_dots
 
-_MEAN_PRIOR = 40.0
-_SPREAD_PRIOR = 5.0
-_SIZE_PRIOR = 2.0
-_QUANTILE_PRIOR = 40.0
+# A column leans on what suits all columns. These say for how many trials of its own that counts.
+_MEAN_PRIOR, _SPREAD_PRIOR, _SIZE_PRIOR, _QUANTILE_PRIOR = 40.0, 5.0, 2.0, 40.0
 _SWEEPS = 60
 
 
 class Answers(NamedTuple):
-    """For each gap, in row order: its column, and each regression's mean and deviation."""
+    """For each gap, in row order: its column, and each regression's mean and deviation.
+
+    `pattern_std` is the Gaussian's deviation, which depends only on which entries are missing.
+    """
 
     columns: Indices
     means: Array
     stds: Array
-    pattern_std: Array  # The Gaussian's deviation, which depends only on which entries are missing.
+    pattern_std: Array
 
     @classmethod
     def joined(cls, parts: Sequence["Answers"]) -> "Answers":
@@ -60,7 +61,8 @@ def _mean_weights(trials: Answers, truth: Array, by_column: csr_array) -> Array:
 def _spread_weights(spreads: Array, sizes: Array, columns: Indices, by_column: csr_array) -> Array:
     """The u > 0 for which errors of these `sizes` are likeliest under Laplace scales Σ uₑsₑ."""
 
-    def improved(groups: csr_array, of: Indices, prior: Array) -> Array:
+    def likeliest(groups: csr_array, of: Indices, prior: Array) -> Array:
+        """Weights for each group of trials by multiplicative steps. Trial i is in group of[i]."""
         weights, scaled = np.tile(prior, (groups.shape[0], 1)), groups.copy()
         for _ in range(20):
             scales = row_dots(spreads, weights.take(of, axis=0))[groups.indices]
@@ -72,12 +74,12 @@ def _spread_weights(spreads: Array, sizes: Array, columns: Indices, by_column: c
         return weights
 
     E = spreads.shape[1]
-    pooled = improved(csr_array(np.ones((1, len(sizes)))), 0 * columns, np.full(E, 1 / E))
-    return improved(by_column, columns, pooled[0])
+    pooled = likeliest(csr_array(np.ones((1, len(sizes)))), 0 * columns, np.full(E, 1 / E))
+    return likeliest(by_column, columns, pooled[0])
 
 
 def _coverage_factors(ratios: Array, columns: Indices, D: int) -> Array:
-    """What makes ±1.645 deviations cover 90% of each column's errors.
+    """The factor that makes ±1.645 deviations cover 90% of each column's errors.
 
     Few trials fix the errors' mean size better than their tail, whose shape leans on all columns.
     """
@@ -94,11 +96,12 @@ def _coverage_factors(ratios: Array, columns: Indices, D: int) -> Array:
 
 
 def _spreads(answers: Answers) -> Array:
+    """The regressions' deviations and, last, how far their means disagree."""
     return np.add(np.column_stack([answers.stds, answers.means.std(axis=1)]), 1e-9, order="C")
 
 
 class Blend(NamedTuple):
-    """Weights, columns × regressions, on their means; and on their deviations and disagreement."""
+    """Each column's weights on the regressions' means, and on their `_spreads`."""
 
     of_means: Array
     of_spreads: Array

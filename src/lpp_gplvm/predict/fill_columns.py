@@ -59,7 +59,7 @@ class ColumnRegressions:
         self._inputs = _related(table, members, column)
         X, y = table.rows[np.ix_(members, self._inputs)], table.rows[members, column]
         self._forest = Forest(X, y, folds, n_folds)
-        usual = ~table.strays[:, np.append(self._inputs, column)].any(axis=1)[members]
+        usual = ~table.strays[members][:, np.append(self._inputs, column)].any(axis=1)
         terms = np.column_stack([np.ones(len(y)), X, y])
         parts = [(part := terms[usual & (folds == fold)]).T @ part for fold in range(n_folds)]
         total = np.sum(parts, axis=0)

@@ -98,7 +98,7 @@ def _grow(
 
 
 @compiled
-def _add_leaves(nodes: Array, roots: Indices, X: Array, scratch: Indices, out: Array) -> None:
+def _add_leaves(nodes: Array, roots: Indices, X: Array, scratch: np.ndarray, out: Array) -> None:
     """Add to `out` the mean and the mean square in each row's leaf of each tree.
 
     All rows go down one level at a time, so the processor never has to guess a branch.
@@ -117,7 +117,7 @@ def _add_leaves(nodes: Array, roots: Indices, X: Array, scratch: Indices, out: A
                 child = np.uint32(nodes[node, 2]) + np.uint32(is_above)
                 places[row], moving[kept] = child, row
                 kept += np.uint32(nodes[child, 0] >= 0)
-            n_moving = np.intp(kept)
+            n_moving = int(np.intp(kept))
         for i in range(len(X)):
             out[0, i] += nodes[places[i], 1]
             out[1, i] += nodes[places[i], 2]

@@ -12,26 +12,25 @@ from lpp_gplvm.gp.arrays import Array, Indices
 from lpp_gplvm.gp.compiled import compiled
 from lpp_gplvm.gp.linear import principal_axes
 
-_BLOCK = 600
-_BLOCK_GAPS = 60
-_WIDE_BLOCK = 128
-_STEPS = 2
-_HIDDEN = 0.1
+# A table with more columns, or more gaps a row, is cut into blocks of at most `_BLOCK_COLUMNS`.
+_MOST_COLUMNS, _MOST_GAPS, _BLOCK_COLUMNS = 600, 60, 128
 _RIDGES = 3.0 ** -np.arange(10)
-_FREEDOM = 4.0
+_STEPS_A_RIDGE = 2
+_HIDDEN = 0.1  # This share of the entries is hidden to choose the last ridge.
+_DEGREES_OF_FREEDOM = 4.0
 
 
 def related_blocks(rows: Array) -> list[Indices]:
     """The columns in groups that go together, few enough in each for a dense covariance."""
     # A row costs the cube of its gaps in a block.
-    if rows.shape[1] <= _BLOCK and np.isnan(rows).sum() <= _BLOCK_GAPS * len(rows):
+    if rows.shape[1] <= _MOST_COLUMNS and np.isnan(rows).sum() <= _MOST_GAPS * len(rows):
         return [np.arange(rows.shape[1])]
-    # Ranks, because neither a column's units nor its outliers should count.
+    # Ranks are compared, because neither a column's units nor its outliers should count.
     ranks = rankdata(rows, axis=0, nan_policy="omit")
     columns = np.nan_to_num(ranks / ((~np.isnan(rows)).sum(axis=0) + 1) - 0.5).T
 
     def halved(group: Indices) -> list[Indices]:
-        if len(group) <= _WIDE_BLOCK:
+        if len(group) <= _BLOCK_COLUMNS:
             return [group]
         centred = columns[group] - columns[group].mean(axis=0)
         along = (centred @ principal_axes(centred, 1)[0].T).sum(axis=1) if centred.any() else group
@@ -88,7 +87,7 @@ def gaps_of(row: Array) -> Indices:
 
 
 @compiled
-def _gap_covariance(precision: Array, gaps: Indices, start: int) -> Array:
+def _gap_covariance(precision: Array, gaps: Indices, start: np.intp) -> Array:
     """(Pₘₘ)⁻¹, the covariance of the `gaps` m of one block, given its other columns."""
     A = np.empty((len(gaps), len(gaps)))
     for a in range(len(gaps)):
@@ -123,7 +122,7 @@ def _expect(rows: Array, precision: Array, stds: Array, scatter: Array, misfits:
     _condition(rows, pulls, precision, stds, scatter, misfits)
 
 
-def _ladder(rows: Array, ridges: Array) -> Iterator[tuple[Array, Array, Array]]:
+def _em_steps(rows: Array, ridges: Array) -> Iterator[tuple[Array, Array, Array]]:
     """The mean, the precision (S + λI)⁻¹ and the filled rows after EM steps at each ridge λ."""
     N, D = rows.shape
     known = ~np.isnan(rows)
@@ -131,7 +130,7 @@ def _ladder(rows: Array, ridges: Array) -> Iterator[tuple[Array, Array, Array]]:
     mean = np.nansum(rows, axis=0) / np.maximum(counts, 1)
     filled, scatter = np.where(known, rows - mean, 0.0), np.diag((N - counts).astype(float))
     for ridge in ridges:
-        for _ in range(1 if known.all() else _STEPS):
+        for _ in range(1 if known.all() else _STEPS_A_RIDGE):
             precision = inverse((filled.T @ filled + scatter) / N + ridge * np.eye(D))
             filled, scatter = np.ascontiguousarray(rows - mean), np.zeros((D, D))
             _expect(filled, precision, np.empty((N, D)), scatter, np.zeros(N))
@@ -144,7 +143,7 @@ def best_ridges(rows: Array) -> Array:
     """The falling ridges, down to the one that best fills entries hidden from a block's rows."""
     hidden = (np.random.default_rng(0).random(rows.shape) < _HIDDEN) & ~np.isnan(rows)
     least = np.inf
-    for rung, (*_, filled) in enumerate(_ladder(np.where(hidden, np.nan, rows), _RIDGES)):
+    for rung, (*_, filled) in enumerate(_em_steps(np.where(hidden, np.nan, rows), _RIDGES)):
         if (error := np.abs(filled - rows)[hidden].sum()) >= least:
             return _RIDGES[:rung]
         least = error
@@ -165,8 +164,8 @@ class Gaussian(NamedTuple):
     def of(cls, rows: Array, edges: Indices, ridges: list[Array]) -> "Gaussian":
         D = rows.shape[1]
         gaussian = cls(edges, np.empty(D), np.zeros((D, np.diff(edges).max())))
-        for (block, precision), ladder in zip(gaussian.blocks(), ridges, strict=True):
-            gaussian.mean[block], precision[:], _ = deque(_ladder(rows[:, block], ladder), 1)[0]
+        for (block, precision), own in zip(gaussian.blocks(), ridges, strict=True):
+            gaussian.mean[block], precision[:], _ = deque(_em_steps(rows[:, block], own), 1)[0]
         return gaussian
 
     def blocks(self) -> list[tuple[slice, Array]]:
@@ -175,7 +174,7 @@ class Gaussian(NamedTuple):
         return [(slice(a, b), self.precision[a:b, : b - a]) for a, b in ends]
 
     def pulls(self, rows: Array) -> Array:
-        """Px for each complete row x."""
+        """Px for each complete row x, where P is the precision. This is called the row's pull."""
         return np.hstack([rows[:, block] @ precision for block, precision in self.blocks()])
 
     def random_pulls(self, count: int) -> Array:
@@ -194,12 +193,16 @@ class Gaussian(NamedTuple):
             _expect(rows, P, stds := np.zeros(rows.shape), np.zeros(P.shape), misfits)
             found[:, :, block] = rows + self.mean[block], stds
         observed = (~np.isnan(Y)).sum(axis=1)
-        return found, np.sqrt((_FREEDOM + np.abs(misfits)) / (_FREEDOM + observed))
+        surprises = (_DEGREES_OF_FREEDOM + np.abs(misfits)) / (_DEGREES_OF_FREEDOM + observed)
+        return found, np.sqrt(surprises)
 
 
 @compiled
 def gap_errors(gaussian: Gaussian, pulls: Array, gaps: Indices) -> tuple[Array, Array]:
-    """The errors Pₘₘ⁻¹(Px)ₘ of filling these `gaps` in each x, from Px; and (Px)ₘ. Gaps × rows."""
+    """The errors Pₘₘ⁻¹(Px)ₘ of filling the `gaps` m in each row x, and (Px)ₘ, from the pulls Px.
+
+    Both have a row for each gap, and a column for each x.
+    """
     at_gaps = np.empty((len(gaps), len(pulls)))
     for j in range(len(pulls)):
         for g in range(len(gaps)):

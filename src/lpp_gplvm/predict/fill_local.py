@@ -8,21 +8,25 @@ from lpp_gplvm.gp.arrays import Array, Indices, Mask
 from lpp_gplvm.gp.compiled import compiled, decay
 from lpp_gplvm.predict.fill_gaussian import Gaussian, gap_errors, gaps_of, inverse
 
-_WIDTH = 2.0  # The Matérn kernel's squared lengthscale, over the neighbours' mean squared distance.
-_NOISE = 0.003
-_DOUBT = 0.5
-_SLOPE = 0.7  # The linear kernel's mean variance, over the farthest neighbour's noise.
-_OFFSET = 0.3
-_FEWEST = 8
+# The Matérn kernel's squared lengthscale is this many times the neighbours' mean squared distance.
+_WIDTH = 2.0
+_NOISE = 0.003  # This is the Matérn GP's noise, for a signal of variance 1.
+_DOUBT = 0.5  # This share of a guessed entry's variance adds to its row's squared distances.
+# The linear GP's slopes and offset have these variances, if its farthest neighbour's noise is 1.
+_SLOPE, _OFFSET = 0.7, 0.3
+_FEWEST = 8  # A GP answers only for a column that this many of the neighbours have.
 
 
 class Table(NamedTuple):
-    """The training rows, with first guesses in their gaps."""
+    """The training rows, with first guesses in their gaps and those guesses' variances in `doubts`.
+
+    `known` marks the observed entries, and `strays` the lone outliers among them.
+    """
 
     rows: Array
     known: Mask
     strays: Mask
-    doubts: Array  # The variance of each guess.
+    doubts: Array
 
 
 @compiled

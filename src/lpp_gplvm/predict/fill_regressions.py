@@ -16,13 +16,12 @@ from lpp_gplvm.predict.fill_scales import Scores
 from lpp_gplvm.predict.fill_search import Search
 
 FOLDS = 5
-# With the row itself, these fill whole vector registers.
-_LINEAR_NEIGHBORS = 47
-_SMOOTH_NEIGHBORS = 31
-_GAUSSIAN_ROWS = 5000
-_COLUMN_ENTRIES = 400_000
-_COLUMNS_UP_TO = 1000
-_RARE = 0.1
+# With the row itself, these numbers of neighbours fill whole vector registers.
+_LINEAR_NEIGHBORS, _SMOOTH_NEIGHBORS = 47, 31
+_GAUSSIAN_ROWS = 5000  # The Gaussians learn from at most this many rows.
+_COLUMN_ENTRIES = 400_000  # A column's regressions learn from rows with this many entries at most.
+_COLUMNS_UP_TO = 1000  # The columns of a wider table get no regressions of their own.
+_RARE = 0.1  # A column is rare if less than this share of it is observed.
 
 
 def chunks(rows: Array, parts: int = 8) -> list[slice]:
@@ -36,21 +35,22 @@ class Gaussians(NamedTuple):
     without: int | None
     of_values: Gaussian
     of_scores: Gaussian
-    pulls: Array  # Px for each training row x.
+    pulls: Array  # This holds Px for each training row x, where P is the values' precision.
 
 
 class Regressions:
-    """Learned from shuffled, standard rows Y. Rows of one name are left out together.
+    """All six, learned from shuffled, standard rows Y. Rows of one name are left out together.
 
     Each regression learns a column only from the rows that have it, so none is taught its own
-    guesses. As inputs, the other rows' gaps hold a first guess from the GPs. `strays`
-    take no part in linear fits of all rows, which a single one would tilt.
+    guesses. As inputs, the other rows' gaps hold a first guess from the GPs. The lone outliers
+    in `strays` take no part in linear fits of all rows, which a single one would tilt. `edges`
+    bound the Gaussians' blocks of columns.
     """
 
     def __init__(self, Y: Array, strays: Mask, names: Indices, edges: Indices) -> None:
         self.Y, self.names, self.folds, self._edges = Y, names, names % FOLDS, edges
         self.strays, self._scores, known = strays, Scores(Y), ~np.isnan(Y)
-        # The order in which to take a subset: rows that have a rarely observed column come early.
+        # Subsets are taken in this order, in which the rows that have a rare column come early.
         shares = np.broadcast_to(known.mean(axis=0), Y.shape)
         rarity = shares.min(axis=1, where=known, initial=_RARE)
         self.preferred = np.argsort(rarity * np.arange(len(Y)), kind="stable")
@@ -62,14 +62,15 @@ class Regressions:
         for chunk in chunks(Y):
             rows[chunk], stds = of_values.given(Y[chunk])[0]
             doubts[chunk] = stds**2
-        self._settle(Table(rows, known, strays, doubts), of_values, of_scores)
+        self._adopt(Table(rows, known, strays, doubts), of_values, of_scores)
         if not known.all():
-            rows = np.vstack(in_parallel(self._guessed, chunks(Y)))
-            self._settle(Table(rows, known, strays, doubts), of_values, of_scores)
+            rows = np.vstack(in_parallel(self._first_guesses, chunks(Y)))
+            self._adopt(Table(rows, known, strays, doubts), of_values, of_scores)
         D = Y.shape[1]
         self._columns = in_parallel(self._column, range(D if D <= _COLUMNS_UP_TO else 0))
 
     def _views(self, without: int | None) -> tuple[Array, Array]:
+        """The values and the normal scores of the rows that the Gaussians learn from."""
         members = self.preferred[self.folds[self.preferred] != without][:_GAUSSIAN_ROWS]
         rows = self.Y[members]
         return np.where(self.strays[members], np.nan, rows), self._scores.of(rows)
@@ -79,14 +80,16 @@ class Regressions:
         return [Gaussian.of(rows, self._edges, ridges) for rows, ridges in views]
 
     def without(self, fold: int) -> Gaussians:
+        """The Gaussians as the other folds alone teach them."""
         of_values, of_scores = self._gaussians(fold)
         return Gaussians(fold, of_values, of_scores, of_values.pulls(self._table.rows))
 
-    def _settle(self, table: Table, of_values: Gaussian, of_scores: Gaussian) -> None:
+    def _adopt(self, table: Table, of_values: Gaussian, of_scores: Gaussian) -> None:
+        """Take the table's guesses as the inputs from now on."""
         self._table, self._search = table, Search(table.rows, self.names)
         self.overall = Gaussians(None, of_values, of_scores, of_values.pulls(table.rows))
 
-    def _guessed(self, chunk: slice) -> Array:
+    def _first_guesses(self, chunk: slice) -> Array:
         rows, todo = self.Y[chunk].copy(), ~self._table.known[chunk].all(axis=1)
         start = self.overall.of_values.given(rows[todo])[0]
         linear, smooth = self._local(rows[todo], self.names[chunk][todo], self.overall, start)
@@ -117,9 +120,11 @@ class Regressions:
         pattern_stds = found[0, 1].copy()
         found[0, 1] *= surprise[cells[0]]
         guesses = (linear + smooth) / 2
-        for column, asked in zip(self._columns, groups(cells[1], Y.shape[1]), strict=False):
-            if len(asked):
-                found[4:, :, asked] = column.predict(guesses, cells[0][asked], gaussians.without)
+        for d, asked in enumerate(groups(cells[1], Y.shape[1])):
+            if self._columns and len(asked):
+                found[4:, :, asked] = self._columns[d].predict(
+                    guesses, cells[0][asked], gaussians.without
+                )
         return Answers(cells[1], found[:, 0].T, found[:, 1].T, pattern_stds)
 
     def departures(self, Y: Array, own: Indices, n: int) -> Array:

@@ -6,9 +6,11 @@ from scipy.special import ndtr, ndtri
 from lpp_gplvm.gp.arrays import Array, Indices, Mask
 from lpp_gplvm.gp.compiled import compiled
 
-_TAIL = 0.02
-_FENCE = 2.5001  # Widths from the middle; a count is never exactly on it.
-_BEND = 0.5
+_TAIL = 0.02  # This share of a column's values lies on either side of its bulk.
+# A value is far if it lies over this many bulk widths from the middle. No count falls exactly here.
+_FENCE = 2.5001
+_BEND = 0.5  # Past the fence, the scale turns logarithmic within about this many widths.
+# Normal scores are interpolated between the quantiles at these levels.
 _LEVELS = np.r_[0.0, ndtr(np.linspace(-3, 3, 31)), 1.0]
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(9)
 
@@ -22,6 +24,7 @@ def _quantiles(ordered: Array, levels: Array) -> Array:
 
 
 def _bent(offsets: Array) -> Array:
+    """The offsets as they are within the fence, and on a logarithmic scale beyond it."""
     inside = np.clip(offsets, -_FENCE, _FENCE)
     return np.asarray(inside + _BEND * np.arcsinh((offsets - inside) / _BEND))
 
@@ -53,11 +56,12 @@ class Standard:
         return np.asarray(far & (far.sum(axis=1, keepdims=True) == 1))
 
     def of(self, rows: Array) -> Array:
-        """Rounded, so that the columns' units cannot decide a tie."""
+        """The standard values, rounded so that the columns' units cannot decide a tie."""
         bent = _bent((rows - self._middle) / self._width)
         return np.asarray(np.rint((bent - self._mean) / self._spread * 2**20) / 2**20)
 
     def undo(self, values: Array) -> Array:
+        """Standard values back in the columns' own units."""
         bent = values * self._spread + self._mean
         inside, seen = np.clip(bent, -_FENCE, _FENCE), np.clip(bent, *map(_bent, self._ends))
         offsets = inside + _BEND * np.sinh((seen - inside) / _BEND) + bent - seen
@@ -66,7 +70,7 @@ class Standard:
 
 @compiled
 def _interpolate(x: float, xs: Array, ys: Array) -> float:
-    """`np.interp` for a few ascending `xs`, which numba would take a second to compile."""
+    """`np.interp` for a few ascending `xs`, in a form that numba compiles quickly."""
     above = 0
     for j in range(len(xs)):
         above += xs[j] < x

@@ -6,7 +6,7 @@ from lpp_gplvm.gp.arrays import Array, Indices
 from lpp_gplvm.gp.compiled import compiled
 from lpp_gplvm.locality.neighbors import Cells
 
-_CANDIDATES = 4000
+_CANDIDATES = 4000  # A search visits cells until it has seen this many rows.
 _CELL_SIZE = 500
 
 

@@ -13,9 +13,9 @@ _PASSES = (0.0, 0.0, 0.0, 0.0, 0.3, 0.75)
 _ENOUGH_ROWS, _MOST_ROWS = 600, 1500
 # A wide table tries only as many rows as hold this many entries, down to the fewest.
 _MOST_ENTRIES, _FEWEST_ROWS = 100_000, 40
-_LINK_ROWS = 5000
-_LINK_PRIOR = 10
-_LINKED = 0.4
+_LINK_ROWS = 5000  # Links between the gaps of columns are measured on this many rows.
+_LINK_PRIOR = 10  # They shrink as if there were this many more gaps, all unlinked.
+_LINKED = 0.4  # A weaker link is ignored.
 
 
 def _linked(seeds: Mask, gaps: Mask, thresholds: Array) -> Mask:

@@ -20,11 +20,11 @@ from lpp_gplvm.predict.fill_regressions import Regressions, chunks
 from lpp_gplvm.predict.fill_scales import Standard
 from lpp_gplvm.predict.fill_trials import trials
 
-_MANY_VALUES = 20
+_MANY_VALUES = 20  # In a column with this many distinct values, few rows are equal by chance.
 
 
 def _copied(rows: Array) -> Indices:
-    """The rows with a value of their own in a column of many: if they repeat, it is no chance."""
+    """The rows whose repeats must be copies, since they alone have some value in a rich column."""
     found = np.zeros(len(rows), bool)
     for column in rows.T:
         values, first, counts = np.unique(column, return_index=True, return_counts=True)
@@ -33,22 +33,23 @@ def _copied(rows: Array) -> Indices:
 
 
 def _shuffled(rows: Array, counts: Indices) -> tuple[Indices, Indices, Indices]:
-    """Each row as often as it occurred, shuffled; the names of those; and one name for each row.
+    """Each row as often as it occurred, shuffled; a name for each entry; and a row's first one.
 
-    Equal answers to a survey are separate evidence, and have separate names. Copies share one.
+    Entries of one name are left out together, so copies of a record share a name. Equal answers to
+    a survey are separate evidence, and have separate names.
     """
     origins = np.random.default_rng(0).permutation(np.repeat(np.arange(len(rows)), counts))
-    names, name_of = np.arange(len(origins)), np.full(len(rows), len(origins))
-    np.minimum.at(name_of, origins, names)
+    names, first = np.arange(len(origins)), np.full(len(rows), len(origins))
+    np.minimum.at(first, origins, names)
     if counts.max() > 1:
-        names = np.where(np.isin(origins, _copied(rows)), name_of[origins], names)
-    return origins, np.unique(names, return_inverse=True)[1], name_of
+        names = np.where(np.isin(origins, _copied(rows)), first[origins], names)
+    return origins, np.unique(names, return_inverse=True)[1], first
 
 
 class _Model(NamedTuple):
-    columns: Indices  # Those that vary, in the order in which the regressions hold them.
+    columns: Indices  # These columns vary, and the regressions hold them in this order.
     standard: Standard
-    name_of: Indices
+    name_of: Indices  # Each training row is left out under this name.
     regressions: Regressions
     blend: Blend
 
@@ -77,11 +78,12 @@ class Filler:
 
     @cached_property
     def _least(self) -> Array:
+        """Each column's least value, which is the fill of a constant column."""
         return np.asarray(np.fmin.reduce(self.rows, axis=0))
 
     @cached_property
     def _model(self) -> _Model | None:
-        """None if every column is constant."""
+        """All that the training rows teach, or None if every column is constant."""
         varying = np.flatnonzero(np.fmax.reduce(self.rows, axis=0) > self._least)
         if not len(varying):
             return None

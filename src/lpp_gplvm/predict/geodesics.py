@@ -12,7 +12,7 @@ from lpp_gplvm.gp.solvers.base import Posterior
 _WAYPOINTS = 600
 _SEGMENTS = 128
 _STEPS = 60
-_PROBE = 0.01  # In deviations of the map.
+_PROBE = 0.01  # The kernel's curvature is measured over this share of the map's deviation.
 # At 1, empty space costs no more than data does, and a way between clusters runs straight.
 _CAUTION = 25.0
 
@@ -34,11 +34,11 @@ class Ruler:
         probes = process.X[0] + probe * np.eye(process.X.shape[1] + 1, process.X.shape[1], -1)
         K = process.kernel.cross(probes, probes)
         self.prior = float(np.diag(K).mean())
-        # √h for a unit step along each axis, whatever the kernel.
+        # A unit step along each axis has this √h, whatever the kernel.
         self.rates = np.sqrt(np.abs(K[0, 0] + np.diag(K) - 2 * K[0])[1:] / (2 * self.prior)) / probe
 
     def _unseen(self, variances: Array, h: Array) -> Array:
-        """The last two terms."""
+        """The part of a squared length that the means do not show: the last two terms."""
         return np.asarray(
             self.weight * (2 * self.prior * h + (2 * self.prior - variances) * np.expm1(-h))
         )

@@ -17,13 +17,13 @@ from lpp_gplvm.predict.projected import aligned_projection
 
 PLACEMENTS = ("neighbors", "lpp-prior", "likelihood", "projection")
 _NEIGHBORS = 10
-_CANDIDATES = 6
+_CANDIDATES = 6  # A row starts from the best point of this many neighbours.
 _STEPS = 10
-# In typical spacings between points of the map. More gives a little more recall, but lets a row
-# leave its nearest neighbour, which costs accuracy.
+# An edge pulls hardest at this length, in typical spacings of the map. A longer one gives a little
+# more recall, but lets a row leave its nearest neighbour, which costs accuracy.
 _SLACK = 0.7
 
-# From (row numbers, positions) to each row's cost, gradient and isotropic curvature.
+# A prior takes row numbers and positions, and gives each row's cost, gradient and curvature.
 RowPrior = Callable[[Indices, Array], tuple[Array, Array, Array]]
 
 
@@ -71,18 +71,18 @@ class Placer:
     def __post_init__(self) -> None:
         atlas, (n, D) = self.atlas, self.Y.shape
         searched, self.Y = atlas.searched(self.Y), pulled_in(self.Y, atlas.radius)
-        self.counts = np.full(n, D) if self.observed is None else self.observed.sum(axis=1)
+        self.n_observed = np.full(n, D) if self.observed is None else self.observed.sum(axis=1)
         self.neighbors, self.distances = atlas.index.query(searched, _NEIGHBORS)
         self.prior: RowPrior = _flat_prior
         if self.rule in ("lpp-prior", "projection"):
             projected = atlas.cached(aligned_projection, lambda: aligned_projection(atlas))
-            self.centres, self.tau2 = projected(searched), projected.variance
-            self.prior = _gaussian_prior(self.centres, self.tau2)
+            self.centres, self.prior_variance = projected(searched), projected.variance
+            self.prior = _gaussian_prior(self.centres, self.prior_variance)
         elif self.rule == "neighbors":
             ranks = np.arange(1, self.distances.shape[1] + 1)
             closeness = (self.distances[:, :1] + 1e-300) / (self.distances + 1e-300)
             weights = closeness / ranks
-            weights *= (self.counts / weights.sum(axis=1))[:, None]
+            weights *= (self.n_observed / weights.sum(axis=1))[:, None]
             self.prior = _edge_prior(atlas.X[self.neighbors], weights, _SLACK * atlas.spacing)
 
     def _misfit(self, rows: Indices, mean: Array, variance: Array) -> tuple[Array, Array, Array]:
@@ -92,13 +92,14 @@ class Placer:
         residual, spread = self.Y[rows] - mean, variance + self.atlas.noise
         if self.observed is not None:
             residual *= self.observed[rows]
-        error, counts = row_dots(residual, residual) / spread, self.counts[rows]
+        error, counts = row_dots(residual, residual) / spread, self.n_observed[rows]
         residual /= -spread[:, None]
         return (counts * np.log(spread) + error) / 2, residual, (counts - error) / (2 * spread)
 
     def objective(
         self, rows: Indices, X: Array, known: Prediction | None = None
     ) -> tuple[Array, Array]:
+        """Each row's cost at X and its gradient; `known` saves predicting there again."""
         mean, variance, pullback = known or self.atlas.posterior.at(X)
         value, dmean, dvariance = self._misfit(rows, mean, variance)
         cost, gradient, _ = self.prior(rows, X)
@@ -108,7 +109,7 @@ class Placer:
         """Laplace's approximation (JᵀJ/s² + prior's curvature)⁻¹, no wider than the map."""
         posterior, identity = self.atlas.posterior, np.eye(X.shape[1])
         if self.rule == "projection":
-            return np.tile(self.tau2 * identity, (len(X), 1, 1))
+            return np.tile(self.prior_variance * identity, (len(X), 1, 1))
         mean, variance, _ = known or posterior.at(X)
         observed = None if self.observed is None else self.observed[rows]
         hessian = gauss_newton(posterior, X, mean, observed)
@@ -121,8 +122,8 @@ class Placer:
         candidates = self.neighbors[:, :_CANDIDATES]
         used, slots = np.unique(candidates, return_inverse=True)
         slots = slots.reshape(candidates.shape)
-        mean, variance = self.atlas.posterior.predict(self.atlas.X[used])
-        # A little off, since the decoder takes a place exactly on a point for that point's own row.
+        mean, variance = self.atlas.posterior.fitted(used)
+        # Starts lie a little off, since a place exactly on a point decodes as that point's row.
         points = self.atlas.X[candidates] + 1e-3 * self.atlas.spacing
         costs = np.empty(candidates.shape)
 
@@ -136,6 +137,7 @@ class Placer:
         return np.asarray(points[np.arange(len(points)), costs.argmin(axis=1)])
 
     def positions(self) -> Array:
+        """Each row's place on the map."""
         if isinstance(self.rule, Encoder):
             return self.rule(self.Y)
         if self.rule == "projection":

@@ -13,7 +13,7 @@ from lpp_gplvm.locality.projection import locality_preserving_projection
 from lpp_gplvm.predict.atlas import Atlas
 
 _FOLDS = 5
-_WIDTHS = (5, 10, 20, 40, 80)  # Principal components to try before LPP.
+_WIDTHS = (5, 10, 20, 40, 80)  # These numbers of principal components are tried before LPP.
 
 
 class Projected(NamedTuple):
@@ -36,9 +36,10 @@ def _aligned(scores: Array, W: Graph, X: Array, rows: Indices) -> Projected:
 
 
 def aligned_projection(atlas: Atlas) -> Projected:
-    """From rows as the index sees them. Cross-validation gives τ², and the number of components.
+    """The projection of rows, as the index sees them, onto the map.
 
     On all columns LPP fits its own rows far better than new ones, so He and Niyogi apply PCA first.
+    Cross-validation gives the number of components, and τ².
     """
     Y, X, everyone = atlas.index.rows, atlas.X, np.arange(len(atlas.X))
     W = heat_weights(atlas.index.neighbors(atlas.n_neighbors))

@@ -15,14 +15,15 @@ from lpp_gplvm.gp.blas import NotPositiveDefiniteError
 from lpp_gplvm.gp.hyperparameters import log_hyperparameters, with_log_hyperparameters
 from lpp_gplvm.gp.solvers.base import Process, Solver
 
-_LEAPS = 4
-_PROBE = 1e-3
+_LEAPS = 4  # A draw takes this many leapfrog steps.
+_PROBE = 1e-3  # The Hessian comes from differences of the gradient over this step.
 
 
 def wanted_draws(n_rows: int, n_hyperparameters: int) -> int:
-    """None with 30 rows for each hyperparameter, whose uncertainty then hardly shows.
+    """The number of draws to take by default.
 
-    Past 2000 rows, a posterior for each draw would take too much memory.
+    With 30 rows for each hyperparameter, their uncertainty hardly shows. Past 2000 rows, a
+    posterior for each draw would take too much memory.
     """
     return 16 if n_rows < 30 * n_hyperparameters and n_rows <= 2000 else 0
 

@@ -59,7 +59,10 @@ def learn_regression(
     random: np.random.RandomState,
     on_step: Callable[[float], None],
 ) -> Fitted:
-    """A given kernel's values are one more start; the default, RBF, has Matérn as its rival."""
+    """Learn the hyperparameters of `given`, and draw from their posterior if rows are few.
+
+    A given kernel's values are one more start. The default kernel, RBF, has Matérn as its rival.
+    """
     space = Space(_without_copies(given), per_column)
     typical = log_hyperparameters(space.typical)
     shifts = random.uniform(-_RESTART_RANGE, _RESTART_RANGE, (n_restarts, len(typical)))

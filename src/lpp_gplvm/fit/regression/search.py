@@ -25,18 +25,16 @@ from lpp_gplvm.gp.kernels import Kernel
 from lpp_gplvm.gp.solvers.base import Process, Solver
 from lpp_gplvm.gp.solvers.exact import Exact
 
-_RACE_ROWS = 400
-_WINDOW_FROM = 500
-_MIDDLE_ROWS = 1500
-# More rows than this hardly move the hyperparameters.
-_MOST_ROWS = 16_000
-_HEAT_STEPS = 8
-_FINALISTS = 2
+_RACE_ROWS = 400  # Starts race on a sample of this many rows.
+_WINDOW_FROM = 500  # With more rows than this, they race on a window of neighbouring rows too.
+_MIDDLE_ROWS = 1500  # A large table's winner is first refined on this many rows.
+_MOST_ROWS = 16_000  # More rows than this hardly move the hyperparameters.
+_HEAT_STEPS, _FINALISTS = 8, 2  # Every start gets these few steps, and only the best go on.
 _MAX_STEPS = 200
 # A descent ends when a step gains less than about this many nats. On a sample of the rows or
 # with inducing points, the peak is not quite the true one, so it is not worth finding precisely.
 _ROUGH, _FINE, _APPROXIMATE = 2e-2, 1e-4, 0.2
-# For the progress bar: the descents in a search have about this many steps at most.
+# The progress bar counts on a search taking about this many steps at most.
 STEP_BUDGET = 8 * _MAX_STEPS
 
 
@@ -51,7 +49,7 @@ class Found(NamedTuple):
 
 @dataclass(frozen=True)
 class Search:
-    """`rival` turns a kernel into one of another kind, which may take its place."""
+    """The search over `space`. `rival` turns a kernel into another kind that may replace it."""
 
     space: Space
     choose: SolverChoice
@@ -66,7 +64,7 @@ class Search:
         gain: float = _ROUGH,
         prior: bool = True,
     ) -> Learned:
-        # Measured from plain noise, so that where a descent stops does not depend on Y's units.
+        # Values are measured from plain noise, so that Y's units cannot decide where descent stops.
         baseline = start.Y.size * np.log(2 * np.pi * np.e * mean_square(self.space.given.Y)) / 2
 
         def penalty(logs: Array) -> tuple[float, Array]:
@@ -88,7 +86,7 @@ class Search:
         found = starts(space, space.given.X[rows], shares)
         winner = self._race([space.at(logs).take(rows) for logs in found], _FINALISTS)
         if further:
-            # These depend on units or chance, so they must find another peak, not the same one.
+            # These starts depend on units or chance, so they win only with a clearly higher peak.
             other = self._race([space.at(logs).take(rows) for logs in further], _FINALISTS)
             winner = other if other.value < winner.value - _APPROXIMATE else winner
         if self.rival is None:

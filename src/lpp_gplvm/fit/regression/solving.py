@@ -10,7 +10,7 @@ from lpp_gplvm.gp.solvers.base import Evidence, Process, Solver
 from lpp_gplvm.gp.solvers.exact import Dense, Exact
 from lpp_gplvm.gp.solvers.inducing import Inducing, InducingPosterior, pivoted_subset
 
-# The operations of one exact evaluation on about 4000 rows.
+# One exact evaluation on about 4000 rows takes this many operations.
 _AFFORDABLE = 7e10
 _DENSE_ROWS = 250
 _POINTS_TO_LEARN, _POINTS_TO_PREDICT = 512, 2048

@@ -15,9 +15,9 @@ from lpp_gplvm.gp.kernels.base import Combination, Scalable
 from lpp_gplvm.gp.kernels.columnwise import Radial
 from lpp_gplvm.gp.solvers.base import Process
 
-_RANGE = np.log(1e5)
-_NOISE_RANGE = np.log(1e8)
-_PRIOR_WIDTH = 1.5
+# A log hyperparameter stays within this distance of its typical value. The noise may fall further.
+_RANGE, _NOISE_RANGE = np.log(1e5), np.log(1e8)
+_PRIOR_WIDTH = 1.5  # This is the prior's deviation for each log hyperparameter.
 
 
 def deviations(X: Array) -> Array:
@@ -35,7 +35,7 @@ def mean_square(Y: Array) -> float:
     return float(np.mean(Y**2)) or 1.0
 
 
-def gaps(column: Array) -> Array:
+def spacings(column: Array) -> Array:
     """The distances between consecutive distinct values, or 1 if there is only one."""
     return np.diff(np.unique(column)) if np.ptp(column) else np.ones(1)
 
@@ -143,11 +143,11 @@ class Space:
 
     @cached_property
     def bounds(self) -> tuple[Array, Array]:
-        """Far from the typical values, but no period so short that it aliases a longer one."""
+        """The lowest and highest logs. No period is so short that it aliases a longer one."""
         low, high = self._centre - _RANGE, self._centre + _RANGE
         low[-1] = self._centre[-1] - _NOISE_RANGE
         if (periods := self.names == "period").any():
-            shortest = np.array([2 * gaps(column).min() for column in self.given.X.T])
+            shortest = np.array([2 * spacings(column).min() for column in self.given.X.T])
             low[periods] = log_hyperparameters(self.guess(periods=shortest))[periods]
         return low, high
 
@@ -158,7 +158,7 @@ class Space:
 
     @cached_property
     def precision(self) -> Array:
-        """That of the Gaussian prior round the typical values. No period is more typical."""
+        """The precision of the Gaussian prior round the typical values. Periods have none."""
         return np.asarray((self.names != "period") / _PRIOR_WIDTH**2)
 
     def prior(self, logs: Array) -> tuple[float, Array]:

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from lpp_gplvm.fit.regression.space import Space, deviations, gaps, mean_square, spreads
+from lpp_gplvm.fit.regression.space import Space, deviations, mean_square, spacings, spreads
 from lpp_gplvm.gp.arrays import Array
 from lpp_gplvm.gp.hyperparameters import log_hyperparameters
 from lpp_gplvm.gp.solvers.base import Process
 
-_LONGEST = 2.0
-_RUNG = 5.0
+# A stretch is a lengthscale over its typical value. Starts take a ladder of them, from the longest
+# down by a factor of about `_RUNG` at a time.
+_LONGEST, _RUNG = 2.0, 5.0
 _N_PERIODS = 3
 
 
@@ -44,7 +45,7 @@ def strongest_periods(x: Array, Y: Array) -> Array:
     position = (x - x.min()) / span
     trend = np.vander(2 * position - 1, 4)
     residuals = Y - trend @ np.linalg.lstsq(trend, Y)[0]
-    samples = min(round(span / np.median(gaps(x))), 16 * len(x))
+    samples = min(round(span / np.median(spacings(x))), 16 * len(x))
     # Four bins a sample keep uneven times apart, and padding fourfold resolves each peak.
     bins = np.rint(position * 4 * samples).astype(int)
     spectra = (np.fft.rfft(np.bincount(bins, column), 16 * samples) for column in residuals.T)
@@ -57,7 +58,7 @@ def strongest_periods(x: Array, Y: Array) -> Array:
 def _ladder(X: Array) -> Array:
     """Stretches from long down to about twice the distance between neighbouring rows of X."""
     d = X.shape[1]
-    spacing = np.array([np.median(gaps(column)) for column in X.T]) / spreads(X)
+    spacing = np.array([np.median(spacings(column)) for column in X.T]) / spreads(X)
     cell = max(np.exp(np.mean(np.log(spacing))), 1 / len(X)) ** (1 / d)
     shortest = min(2 * cell / np.sqrt(d), _LONGEST / _RUNG)
     return np.geomspace(_LONGEST, shortest, round(np.log(_LONGEST / shortest) / np.log(_RUNG)) + 1)

@@ -14,6 +14,11 @@ from lpp_gplvm.gp.threads import in_parallel
 LOG_2PI = float(np.log(2 * np.pi))
 
 
+def shared_variances(kernel: Kernel, X: Array) -> Array:
+    """k(x, x) for each row, without any white noise that the kernel adds."""
+    return np.concatenate([kernel.cross(X[b], X[b]).diagonal() for b in blocks(len(X), 64)])
+
+
 @dataclass(frozen=True)
 class Process:
     """Independent GPs on the inputs X, one per column of Y, with covariance k(X, X) + noise·I.
@@ -94,6 +99,10 @@ class Posterior(ABC):
 
         in_parallel(fill, self.batches(X))
         return mean, variance
+
+    def fitted(self, rows: Indices) -> tuple[Array, Array]:
+        """`predict` at some of the process's own inputs, which a solver may know already."""
+        return self.predict(self.process.X[rows])
 
     def variance(self, X: Array) -> Array:
         """The noise-free variance alone, without holding every mean."""

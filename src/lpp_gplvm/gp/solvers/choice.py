@@ -13,12 +13,12 @@ SOLVER_NAMES = ("auto", "exact", "lattice", "inducing")
 N_INDUCING = 400
 # The inducing bound is the loosest approximation, so it has to be this much cheaper to be chosen.
 _INDUCING_HANDICAP = 6.0
-# Below these operations, the last evaluation and the posterior are exact whatever else is cheaper.
+# Below this many operations, the last evaluation and the posterior are always exact.
 _AFFORDABLE = 2e10
 
 
 def _stencil_size(process: Process, precise: bool) -> int:
-    """The lattice's error matters in proportion to the signal-to-noise ratio."""
+    """The nodes along a stencil's side. The lattice's error matters more at low noise."""
     signal_to_noise = float(process.kernel.diag(process.X[:1])[0]) / process.noise
     size = 6 if signal_to_noise < 30 else 8 if signal_to_noise < 3000 else 10
     return size + 2 * precise

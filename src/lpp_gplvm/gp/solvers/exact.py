@@ -19,6 +19,7 @@ from lpp_gplvm.gp.solvers.base import (
     Prediction,
     Process,
     Solver,
+    shared_variances,
 )
 
 
@@ -110,7 +111,7 @@ class Dense(Exact):
         if failed or not np.isfinite(log_determinant := 2 * np.log(factor.diagonal()).sum()):
             raise blas.NotPositiveDefiniteError
         dY = lapack.dpotrs(factor, Y, lower=True)[0]
-        # 2∂/∂K, in one triangle, so that each pair counts once.
+        # G is 2∂/∂K in one triangle, so that each pair counts once.
         inverse = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
         G = dsyrk(-1.0, dY, D, inverse, lower=True, overwrite_c=True).T
         on_diagonal = G.diagonal() / 2
@@ -194,7 +195,7 @@ class ExactPosterior(Posterior):
         return self.process.kernel(X) - blas.matmul(k.T, solved)
 
     def variance(self, X: Array) -> Array:
-        """Through K⁻¹, unless its rounding error, about εNk²/σ², would show beside the noise σ²."""
+        """The variance, by substitution if K⁻¹'s rounding error of about εNk²/σ² would show."""
         kernel = self.process.kernel
         signal_to_noise = np.max(kernel.diag(self._X)) / np.min(self.process.total_noise)
         if np.finfo(float).eps * len(self._X) * signal_to_noise**2 < 1e-2:
@@ -202,6 +203,17 @@ class ExactPosterior(Posterior):
         pairs = (self._solved(X[block]) for block in blocks(len(X), 256))
         explained = np.concatenate([row_dots(k.T, solved.T) for k, solved in pairs])
         return np.maximum(kernel.diag(X) - explained, 0.0)
+
+    def fitted(self, rows: Indices) -> tuple[Array, Array]:
+        """The mean is yᵢ − e(K⁻¹Y)ᵢ and the variance 2e − σ² − e²K⁻¹ᵢᵢ, so no product is needed.
+
+        e is the part of Kᵢᵢ that no other input shares: the noise σ², and any white kernel.
+        """
+        process, places = self.process, np.argsort(self._order)[rows]
+        X, noise = process.X[rows], process.total_noise[rows]
+        own = noise + (process.kernel.diag(X) - shared_variances(process.kernel, X))
+        variance = 2 * own - noise - own**2 * self._inverse.diagonal[places]
+        return process.Y[rows] - own[:, None] * self._weights[places], np.maximum(variance, 0.0)
 
     def leave_one_out(self) -> tuple[Array, Array]:
         """Residuals (K⁻¹Y)ᵢ / K⁻¹ᵢᵢ and variances 1 / K⁻¹ᵢᵢ."""

@@ -16,12 +16,13 @@ from lpp_gplvm.gp.solvers.base import (
     Prediction,
     Process,
     Solver,
+    shared_variances,
 )
 from lpp_gplvm.gp.threads import in_parallel, shares
 
 _JITTER = 1e-8
 _BLOCK = 1024
-_PROPOSALS = 32
+_PROPOSALS = 32  # Pivots are proposed this many at a time.
 
 
 def spread_subset(X: Array, size: int) -> Indices:
@@ -49,8 +50,7 @@ def pivoted_subset(X: Array, kernel: Kernel, size: int, tolerance: float) -> Ind
     """
     size = min(size, len(X))
     factor = np.empty((size, len(X)))
-    # Leaves out white noise, which no other row explains.
-    left = np.concatenate([kernel.cross(X[b], X[b]).diagonal() for b in blocks(len(X), 64)])
+    left = shared_variances(kernel, X)  # No row explains another's white noise.
     enough = max(tolerance * len(X), _JITTER * left.sum())
     chosen: list[int] = []
     random = np.random.default_rng(0)
@@ -71,6 +71,7 @@ def pivoted_subset(X: Array, kernel: Kernel, size: int, tolerance: float) -> Ind
 
 
 def inverse_factor(A: Array) -> Array:
+    """L⁻¹, where A = LLᵀ."""
     factor = np.asfortranarray(A).copy(order="F")
     blas.inverse_cholesky(factor)
     return np.asfortranarray(np.tril(factor))
@@ -199,7 +200,7 @@ class Inducing(Solver):
         complexity = N * LOG_2PI + np.log(total_noise).sum() - M * np.log(noise)
         complexity += post.log_determinant
         value = (D * complexity + row_dots(Y, dY).sum()) / 2 + unexplained
-        # Σ w² · (each row's posterior variance) / σ², which has a closed form when W = I.
+        # This is Σ w² · (each row's posterior variance) / σ², which has a closed form when W = I.
         if process.row_noise is None:
             uncertain = np.trace(post.explained) + 2 * unexplained / D
         else:

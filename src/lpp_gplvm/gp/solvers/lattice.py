@@ -29,11 +29,11 @@ from lpp_gplvm.gp.solvers.base import (
 )
 from lpp_gplvm.gp.threads import in_parallel, serial_blas
 
-# For each stencil size, the spacing in lengthscales that balances aliasing against truncation.
+# At each stencil size, this spacing in lengthscales balances aliasing against truncation.
 SPACING = {6: 0.85, 8: 0.72, 10: 0.62, 12: 0.56}
 _ROW = 1 << 30  # A node's key is row · _ROW + column.
-_PARALLEL_FROM = 4000  # Points.
-_THREADED_FROM = 1e10  # Operations on the band.
+_PARALLEL_FROM = 4000  # Loops over fewer points than this stay on one thread.
+_THREADED_FROM = 1e10  # So does BLAS, if the band takes fewer operations than this.
 
 
 def _distinct(keys: Indices) -> Indices:
@@ -146,6 +146,7 @@ class LatticePosterior(Posterior):
         return [order[block] for block in blocks(len(X), 1024)]
 
     def within(self, cells: _Cells, nodes: Indices) -> Prediction:
+        """Predict at points whose cells and nodes are known already."""
         n, noise, Z = len(cells.order), self.process.noise, self.inverse
         mean, spread, dspread = np.empty((n, self.weights.shape[1])), np.empty(n), np.empty((n, 2))
         shares, basis = cells.shares(4), (*cells.features, self.weights)
