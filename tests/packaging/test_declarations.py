@@ -18,13 +18,15 @@ ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 
 
-def parse(lines):
+def parse(lines, system=None):
+    """The versions that these lines allow of each package, here or on another system."""
     requirements = (Requirement(line) for line in lines if not line.startswith("#"))
-    return {
-        canonicalize_name(requirement.name): requirement.specifier
-        for requirement in requirements
-        if not requirement.marker or requirement.marker.evaluate()
-    }
+    allowed = {}
+    for requirement in requirements:
+        if not requirement.marker or requirement.marker.evaluate(system):
+            name = canonicalize_name(requirement.name)
+            allowed[name] = requirement.specifier & allowed.get(name, "")
+    return allowed
 
 
 def declared(*extras):
@@ -53,6 +55,19 @@ def test_pins_satisfy_the_declarations_and_name_no_index(name):
     for package, allowed in declared(*extras).items():
         (pin,) = pins[package]
         assert pin.operator == "==" and pin.version in allowed
+
+
+@pytest.mark.parametrize("python", ["3.11", "3.12", "3.13"])
+def test_intel_macs_get_the_last_numba_with_wheels_and_windows_no_snakemake(python):
+    version = {"python_version": python, "python_full_version": f"{python}.0"}
+    mac = version | {"sys_platform": "darwin", "platform_machine": "x86_64"}
+    windows = version | {"sys_platform": "win32", "platform_machine": "AMD64"}
+    for lines in (
+        PROJECT["dependencies"],
+        (ROOT / "requirements/run.txt").read_text().splitlines(),
+    ):
+        assert list(parse(lines, mac)["numba"].filter(["0.62.1", "0.63.0", "0.68.1"])) == ["0.62.1"]
+        assert "snakemake" in parse(lines, mac) and "snakemake" not in parse(lines, windows)
 
 
 def test_every_import_is_declared():
