@@ -66,6 +66,9 @@ def record(name, model, Y, covariates=None):
 def save_map(name, model, Y, covariates=None, **timing):
     known = {} if covariates is None else {"covariates": covariates[:ROWS]}
     model.fit(Y[:ROWS], **known, **timing).save(FOLDER / f"{name}.model")
+    if VERSION == 1 and not hasattr(model, "embedding_"):
+        # A linear map may be a step of a pipeline, which can only be pickled.
+        (FOLDER / f"{name}.pickle").write_bytes(pickle.dumps(model))
     record(name, model, Y, covariates)
 
 

@@ -23,7 +23,9 @@ def test_a_folder_of_counts_is_normalised_reduced_and_watched(project):
     totals = rows.sum(axis=1, keepdims=True)
     logs = np.log1p(rows / totals * np.median(totals[: split.n_train]))
     expected = PCA(50).fit(logs[: split.n_train]).transform(logs)
-    np.testing.assert_allclose(*(pdist(it / np.linalg.norm(it)) for it in (split.values, expected)))
+    found, wanted = (pdist(it / np.linalg.norm(it)) for it in (split.values, expected))
+    # The components of sparse rows come from a fixed number of iterations, so they are not exact.
+    np.testing.assert_allclose(found, wanted, rtol=1e-4)
 
     (folder / "barcodes.tsv").write_text("".join(f"A{at}\n" for at in range(90)))
     assert "read/blood" in project.planned("own")

@@ -10,9 +10,8 @@ from lpp_gplvm.fit.training import Training
 from lpp_gplvm.locality.metric import METRICS, Metric
 from lpp_gplvm.locality.timeline import Timeline
 from lpp_gplvm.models.duplicates import Digests, digests, distinct_rows
-from lpp_gplvm.models.inputs import checked_units
 from lpp_gplvm.models.preparation import Preparation
-from lpp_gplvm.models.scaling import Scaling
+from lpp_gplvm.models.scaling import Scaling, checked_units
 from lpp_gplvm.predict.filling import Filler
 from lpp_gplvm.predict.support import Support
 

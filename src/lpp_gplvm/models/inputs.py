@@ -1,4 +1,4 @@
-"""Checking the rows and the column scales that users give."""
+"""Checking the rows that users give."""
 
 from typing import Any
 
@@ -8,6 +8,10 @@ from sklearn.utils.validation import validate_data
 
 from lpp_gplvm.gp.arrays import Array, require_memory
 from lpp_gplvm.locality.denoising import WIDE
+from lpp_gplvm.models.scaling import Scaling, name_or_position
+
+# Pickles of release 0.1.0 look for `Scaling` in this module.
+__all__ = ["Scaling", "checked_rows"]
 
 
 def checked_rows(
@@ -58,22 +62,7 @@ def _refuse_flat(rows: Array) -> None:
         raise ValueError(f"Differences near {spread:.0e} are too small or too large; rescale.")
 
 
-def name_or_position(at: int, labels: Any) -> str:
-    """How a message refers to a row or a column."""
-    return f"{at} (counting from 0)" if labels is None else repr(np.asarray(labels).tolist()[at])
-
-
 def _refuse_empty(kind: str, empty: Any, labels: Any) -> None:
     if empty.any():
         name = name_or_position(int(np.argmax(empty)), labels)
         raise ValueError(f"{kind} {name} has no observed value; remove it.")
-
-
-def checked_units(units: Any, width: int, names: Any = None) -> Array:
-    """`column_scales` as an array. A pandas Series that names all the columns is read by name."""
-    if names is not None and hasattr(units, "iloc") and set(names) <= set(units.index):
-        units = units[list(names)]
-    checked = np.ones(width) if units is None else np.array(units, dtype=float)
-    if checked.shape != (width,) or not np.all((checked > 0) & np.isfinite(checked)):
-        raise ValueError(f"column_scales must hold {width} positive numbers, one for each column.")
-    return checked

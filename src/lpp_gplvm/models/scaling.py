@@ -9,7 +9,21 @@ import numpy as np
 from lpp_gplvm.gp.arrays import Array, Mask
 from lpp_gplvm.locality.far_values import FAR_FACTOR, far_limit
 from lpp_gplvm.locality.outliers import pulled_in, radii
-from lpp_gplvm.models.inputs import checked_units, name_or_position
+
+
+def name_or_position(at: int, labels: Any) -> str:
+    """How a message refers to a row or a column."""
+    return f"{at} (counting from 0)" if labels is None else repr(np.asarray(labels).tolist()[at])
+
+
+def checked_units(units: Any, width: int, names: Any = None) -> Array:
+    """`column_scales` as an array. A pandas Series that names all the columns is read by name."""
+    if names is not None and hasattr(units, "iloc") and set(names) <= set(units.index):
+        units = units[list(names)]
+    checked = np.ones(width) if units is None else np.array(units, dtype=float)
+    if checked.shape != (width,) or not np.all((checked > 0) & np.isfinite(checked)):
+        raise ValueError(f"column_scales must hold {width} positive numbers, one for each column.")
+    return checked
 
 
 def _farthest_column(scaled: Array, names: Any) -> str:
