@@ -15,6 +15,7 @@ _TREES = 50
 _OMITTED_FOLDS = 2
 _LEAF_SIZE = 4
 _LEAF_MARK = -1
+_LOW, _HIGH, _CUT, _COUNT, _TOTAL = range(5)  # These name the rows of `cuts`.
 _DRAWS = np.random.default_rng(0).random(20_011, np.float32)
 
 
@@ -22,29 +23,29 @@ _DRAWS = np.random.default_rng(0).random(20_011, np.float32)
 def _try_cuts(X: Array, y: Array, members: Indices, draws: Array, cuts: Array) -> None:
     """Cut every input at a random share of its range among the `members`.
 
-    `cuts` receives each input's threshold, the number of members up to it, and the sum of their y.
+    `cuts` receives each input's range and cut, and the count and total y of members up to that.
     """
-    thresholds, counts, totals, high = cuts[0], cuts[1], cuts[2], cuts[3]
-    low, last = thresholds, len(members) - 1
-    for d in range(len(low)):
-        low[d], high[d] = np.inf, -np.inf
+    last = len(members) - 1
+    for d in range(MOST_INPUTS):
+        cuts[_LOW, d], cuts[_HIGH, d] = np.inf, -np.inf
     # Members come in pairs, which halves the loads and stores. An odd one is paired with itself.
     for j in range(0, len(members), 2):
-        first, second = X[members[j]], X[members[min(j + 1, last)]]
-        for d in range(len(low)):
-            a, b = first[d], second[d]
+        one, other = members[j], members[min(j + 1, last)]
+        for d in range(MOST_INPUTS):
+            a, b, low, high = X[one, d], X[other, d], cuts[_LOW, d], cuts[_HIGH, d]
             a, b = a if a < b else b, b if a < b else a
-            low[d], high[d] = a if a < low[d] else low[d], b if b > high[d] else high[d]
-    for d in range(len(low)):
-        thresholds[d], counts[d], totals[d] = low[d] + draws[d] * (high[d] - low[d]), 0, 0
+            cuts[_LOW, d], cuts[_HIGH, d] = a if a < low else low, b if b > high else high
+    for d in range(MOST_INPUTS):
+        cuts[_CUT, d] = cuts[_LOW, d] + draws[d] * (cuts[_HIGH, d] - cuts[_LOW, d])
+        cuts[_COUNT, d] = cuts[_TOTAL, d] = 0
     for j in range(0, len(members), 2):
         one, other, weight = members[j], members[min(j + 1, last)], np.float32(j < last)
-        first, second, y_first, y_second = X[one], X[other], y[one], y[other]
-        for d in range(len(low)):
-            a = np.float32(first[d] <= thresholds[d])
-            b = np.float32(second[d] <= thresholds[d]) * weight
-            counts[d] += a + b
-            totals[d] += a * y_first + b * y_second
+        y_one, y_other = y[one], y[other]
+        for d in range(MOST_INPUTS):
+            a = np.float32(X[one, d] <= cuts[_CUT, d])
+            b = np.float32(X[other, d] <= cuts[_CUT, d]) * weight
+            cuts[_COUNT, d] += a + b
+            cuts[_TOTAL, d] += a * y_one + b * y_other
 
 
 @compiled
@@ -56,7 +57,7 @@ def _grow(
     A node is (input, threshold, first child), and a leaf is (−1, mean, mean square). Until its
     turn comes, a node holds the range of `members` that reach it.
     """
-    cuts, inputs = np.empty((4, X.shape[1]), np.float32), np.empty(width, np.intp)
+    cuts, inputs = np.empty((5, X.shape[1]), np.float32), np.empty(width, np.intp)
     for d in range(width):
         inputs[d] = d
     tries, drawn = max(width // 3, min(width, 3)), root % len(draws)
@@ -65,8 +66,9 @@ def _grow(
         start, stop = int(nodes[node, 0]), int(nodes[node, 1])
         here, n, mean, square = members[start:stop], stop - start, 0.0, 0.0
         for j in range(n):
-            mean += np.float64(y[here[j]]) / n
-            square += np.float64(y[here[j]]) ** 2 / n
+            value = np.float64(y[here[j]])
+            mean, square = mean + value, square + value * value
+        mean, square = mean / max(n, 1), square / max(n, 1)
         best, chosen, tried = -1.0, _LEAF_MARK, 0
         if n > _LEAF_SIZE and square - mean**2 > 1e-10:
             drawn = (drawn + 2 * MOST_INPUTS) % (len(draws) - 2 * MOST_INPUTS)
@@ -75,7 +77,7 @@ def _grow(
             for t in range(width):
                 other = t + int(np.float64(draws[drawn + t]) * (width - t))
                 inputs[t], inputs[other] = inputs[other], inputs[t]
-                count, total = cuts[1, inputs[t]], cuts[2, inputs[t]]
+                count, total = cuts[_COUNT, inputs[t]], cuts[_TOTAL, inputs[t]]
                 if count < n:
                     gain = (total - count * mean) ** 2 / (count * (n - count))
                     chosen, best = inputs[t] if gain > best else chosen, max(gain, best)
@@ -84,7 +86,7 @@ def _grow(
         if chosen == _LEAF_MARK:
             nodes[node, 0], nodes[node, 1], nodes[node, 2] = _LEAF_MARK, mean, square
         else:
-            cut, left = cuts[0, chosen], 0
+            cut, left = cuts[_CUT, chosen], 0
             for j in range(n):
                 member = here[j]
                 here[j], here[left] = here[left], member
