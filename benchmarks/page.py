@@ -46,7 +46,7 @@ def milliseconds_a_step(tab, step, count=30):
 
 def opened(browser, path, selector):
     tab = browser.new_page(viewport={"width": 1280, "height": 800})
-    tab.set_default_timeout(300_000)
+    tab.set_default_timeout(60_000)
 
     def load():
         tab.goto(path.as_uri())
@@ -65,6 +65,7 @@ def use(browser, name, rows, ours, theirs):
     tab, seconds = opened(browser, ours, "body[data-ready]")
     drawn = float(tab.get_attribute("body", "data-drawn")) / 1000
     steps = [milliseconds_a_step(tab, step) for step in (ZOOM, POINT, SEARCH)]
+    tab.press("#search", "Escape")
     explaining = timed(partial(explain, tab))[0]
     steps.append(milliseconds_a_step(tab, COLOUR, 10))
     cells = " | ".join(f"{step:.0f}" for step in steps)

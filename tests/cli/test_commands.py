@@ -61,7 +61,7 @@ def test_fit_gives_the_librarys_map_under_the_tables_ids(fitted, flowers):
     np.testing.assert_allclose(embedding[AXES], model.embedding_)
     np.testing.assert_allclose(model.column_scales, StandardScaler().fit(flowers[FEATURES]).scale_)
     assert {"recall", "accuracy"} <= set(read(fitted / "scores.csv")["measure"])
-    assert '"north"' not in (fitted / "map.html").read_text("utf-8").split("</script>")[0]
+    assert '"north"' not in (fitted / "map.html").read_text("utf-8")
 
 
 def test_transform_matches_columns_by_name_and_scales_as_fit_did(command, fitted, flowers):
@@ -150,11 +150,13 @@ def test_a_full_disk_leaves_the_earlier_output_as_it_was(command, flowers, monke
     Path("map/notes.txt").write_text("mine")
     arguments = ("fit", "t.csv", "--out", "map", "--overwrite", *QUICK)
 
-    def fail(*_, **__):
-        raise OSError(errno.ENOSPC, "No space left on device")
+    def fail_at_the_page(path, content, write=Path.write_bytes):
+        if path.suffix == ".html":
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write(path, content)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_text", fail)
+        patch.setattr(Path, "write_bytes", fail_at_the_page)
         status, _, error = command(*arguments)
     assert status == 1 and error.endswith("map/map.html: No space left on device\n")
     assert files_here() == ["map", "map/embedding.csv", "map/notes.txt", "t.csv"]
@@ -185,3 +187,14 @@ def test_help_and_version_load_no_numerical_library(flag):
     arguments = [sys.executable, "-X", "importtime", "-m", "lpp_gplvm.cli", flag]
     done = subprocess.run(arguments, capture_output=True, text=True, check=True)
     assert "lpp-gplvm" in done.stdout and "argparse" in done.stderr and "numpy" not in done.stderr
+
+
+def test_colours_reach_the_page_and_not_the_model(run, flowers):
+    table = flowers.assign(
+        dose=np.linspace(0, 1, len(flowers)), site=["north", "", "south"] * (len(flowers) // 3)
+    )
+    table.to_csv("t.csv", index=False)
+    said = run("fit t.csv --label kind --color dose site --out map --max-iter 5 --dimensions 3")
+    assert "place, ID, 'kind', 'dose' and 'site';" in said
+    assert list(load(Path("map")).feature_names_in_) == FEATURES
+    assert '"classes": ["north", "south"]' in Path("map/map.html").read_text("utf-8")

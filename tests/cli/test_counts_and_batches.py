@@ -92,7 +92,7 @@ def test_a_wide_sparse_matrix_is_never_dense(run):
     pd.testing.assert_frame_equal(pd.read_csv("placed.csv")[AXES], fitted)
     assert agreement(fitted, kind) > 0.95
     shown = json.loads(re.search(r'"features": (\[.*?\])', Path("map/map.html").read_text())[1])
-    assert len(shown) == 100 and all(int(name.split()[1]) <= 200 for name in shown)
+    assert len(shown) == counts.shape[1] and "the 200 features that vary most" in said
 
 
 def test_dense_and_sparse_files_serve_each_other_s_maps(command, run):

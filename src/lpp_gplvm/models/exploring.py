@@ -83,7 +83,9 @@ class ExploringMixin:
 
         Parameters
         ----------
-        group, other, X : array-like
+        group : array-like
+            As for `explain`.
+        other, X : array-like, default=None
             As for `explain`.
         n_columns : int, default=6
             The number of columns to show.
@@ -93,6 +95,7 @@ class ExploringMixin:
         Returns
         -------
         matplotlib.figure.Figure
+            A new figure, with a panel for each column.
 
         Examples
         --------
@@ -160,6 +163,7 @@ class ExploringMixin:
         Returns
         -------
         matplotlib.axes.Axes
+            The Axes that were drawn on.
 
         Examples
         --------

@@ -78,9 +78,9 @@ class Table:
     @property
     def classes(self) -> list[str] | None:
         """The labels, or None if they are a measurement: numbers that few rows share."""
-        distinct = set(self.labels or ()) - {""}
-        is_measured = len(distinct) > max(20, len(self.ids) / 5) and all(map(is_number, distinct))
-        return None if is_measured else self.labels
+        if self.labels is None or Annotation.of("", self.labels).classes is None:
+            return None
+        return self.labels
 
     def describe(self) -> list[str]:
         """What was understood, a line for each fact."""
