@@ -33,19 +33,19 @@ class _OptionalCache(FunctionCache):  # type: ignore[misc]
 def compiled(function: F) -> F:
     """Compile on first call; cache beside the source, or else in the user's cache folder."""
     # numba names the cache's files after the function, and watches only the file that holds it.
-    function.__qualname__ += f"_{_borrowed_code(function)}"
+    function.__qualname__ += f"_{_hash_of_helpers(function)}"
     loop = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # Neither folder is writable.
         loop._cache = _OptionalCache(function)
     return cast(F, loop)
 
 
-def _borrowed_code(function: Callable[..., Any]) -> str:
+def _hash_of_helpers(function: Callable[..., Any]) -> str:
     """A hash of this file, and of the loops and numbers that the function's module has so far."""
     digest = hashlib.sha256(Path(__file__).read_bytes())
     for name, value in function.__globals__.items():
         if is_jitted(value) and value.py_func.__module__ != function.__module__:
-            # Its name holds the hash of what it borrows in turn.
+            # Its name holds the hash of the helpers that it uses in turn.
             digest.update(value.py_func.__qualname__.encode())
             digest.update(Path(inspect.getfile(value.py_func)).read_bytes())
         elif isinstance(value, int | float) and name in function.__code__.co_names:

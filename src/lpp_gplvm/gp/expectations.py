@@ -10,7 +10,7 @@ from lpp_gplvm.gp.compiled import compiled, decay
 from lpp_gplvm.gp.threads import in_parallel
 
 _BLOCK_ROWS = 128
-_GROUPS = 32  # Of blocks, at most. A thread takes a group at a time.
+_GROUPS = 32  # The blocks form at most this many groups, and a thread takes one at a time.
 _KEPT_ENTRIES = 4_000_000  # A larger matrix is computed twice, and never held whole.
 
 

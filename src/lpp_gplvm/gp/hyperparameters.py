@@ -16,6 +16,8 @@ Penalty = Callable[[Array], tuple[float, Array]]
 
 
 class Learned(NamedTuple):
+    """The best process, its objective, and whether the search used up its steps."""
+
     process: Process
     value: float
     exhausted: bool

@@ -44,7 +44,7 @@ def fill(X: Array, Zt: Array, nu: float, variance: float, K: Array, slope: Array
 
 
 @compiled
-def pull(
+def add_gradients(
     X: Array, Zt: Array, nu: float, G: Array, dX: Array, dZt: Array, dlength: Array, work: Array
 ) -> float:
     """Return Σ G∘k(X, Z), and add its gradients in X, Z and each log lengthscale."""

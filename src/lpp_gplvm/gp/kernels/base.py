@@ -18,12 +18,24 @@ SETTING = {"setting": True}
 
 @dataclass(frozen=True)
 class Kernel(ABC):
-    """Base of all kernels. Every field is a positive hyperparameter, learned unless `fixed`.
+    """The base of all kernels, which are immutable and combine with `+` and `*`.
+
+    A subclass is a frozen dataclass that defines `cross`, `diag` and their gradients. Each of its
+    fields is a positive hyperparameter.
 
     Parameters
     ----------
     fixed : str or tuple of str, default=()
-        The hyperparameters that keep their given values.
+        The names of the hyperparameters that keep their given values and are not learned.
+
+    Examples
+    --------
+    >>> from lpp_gplvm.gp.kernels import RBF
+    >>> kernel = RBF(lengthscale=2.0, fixed="variance")
+    >>> kernel.theta_names
+    ['lengthscale']
+    >>> kernel.with_parameters(lengthscale=3.0).lengthscale
+    3.0
     """
 
     fixed: tuple[str, ...] = field(default=(), kw_only=True, metadata=SETTING)
@@ -42,26 +54,108 @@ class Kernel(ABC):
 
     @abstractmethod
     def cross(self, X: Array, Z: Array) -> Array:
-        """The covariance between two sets of distinct observations."""
+        """The covariance between two sets of distinct observations.
+
+        Parameters
+        ----------
+        X : ndarray of shape (n, q)
+            The inputs, one a row.
+        Z : ndarray of shape (m, q)
+            The other inputs.
+
+        Returns
+        -------
+        ndarray of shape (n, m)
+            A new array, without any white noise.
+        """
 
     @abstractmethod
     def diag(self, X: Array) -> Array:
-        """The variance of each observation."""
+        """The variance of each observation.
+
+        Parameters
+        ----------
+        X : ndarray of shape (n, q)
+            The inputs, one a row.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            The variances, with any white noise.
+        """
 
     @abstractmethod
     def cross_gradients(self, X: Array, Z: Array, G: Array) -> tuple[Gradients, Array, Array]:
-        """Gradients of Σ G∘cross(X, Z): in each log hyperparameter by name, in X and in Z."""
+        """The gradients of Σ G∘cross(X, Z).
+
+        Parameters
+        ----------
+        X : ndarray of shape (n, q)
+            The inputs, one a row.
+        Z : ndarray of shape (m, q)
+            The other inputs.
+        G : ndarray of shape (n, m)
+            The weight of each covariance.
+
+        Returns
+        -------
+        named : dict
+            The gradient in the logarithm of each hyperparameter, by its name.
+        dX : ndarray of shape (n, q)
+            The gradient in X.
+        dZ : ndarray of shape (m, q)
+            The gradient in Z.
+        """
 
     @abstractmethod
     def diag_gradients(self, X: Array, g: Array) -> tuple[Gradients, Array]:
-        """Gradients of Σ g∘diag(X): in each log hyperparameter by name, and in X."""
+        """The gradients of Σ g∘diag(X).
+
+        Parameters
+        ----------
+        X : ndarray of shape (n, q)
+            The inputs, one a row.
+        g : ndarray of shape (n,)
+            The weight of each variance.
+
+        Returns
+        -------
+        named : dict
+            The gradient in the logarithm of each hyperparameter, by its name.
+        dX : ndarray of shape (n, q)
+            The gradient in X.
+        """
 
     def reach(self, tolerance: float) -> float:
-        """A distance beyond which the covariance is below `tolerance`."""
+        """A distance beyond which the covariance is negligible.
+
+        Parameters
+        ----------
+        tolerance : float
+            The covariance that counts as negligible.
+
+        Returns
+        -------
+        float
+            The distance, or infinity if none is known.
+        """
         return np.inf
 
     def __call__(self, X: ArrayLike, Z: ArrayLike | None = None) -> Array:
-        """The covariance of X with itself or, without any white noise, with Z."""
+        """The covariance of X with itself or, without any white noise, with Z.
+
+        Parameters
+        ----------
+        X : array-like of shape (n, q)
+            The inputs, one a row.
+        Z : array-like of shape (m, q), default=None
+            The other inputs. None means X itself.
+
+        Returns
+        -------
+        ndarray of shape (n, n) or (n, m)
+            The covariances.
+        """
         X = np.asarray(X, dtype=float)
         if Z is not None:
             return self.cross(X, np.asarray(Z, dtype=float))
@@ -77,19 +171,36 @@ class Kernel(ABC):
     def __mul__(self, other: "Kernel | float") -> "Kernel":
         if isinstance(other, Kernel):
             return Product.of(self, other)
-        return self._times(float(other))
+        return self._multiplied(float(other))
 
     __rmul__ = __mul__
 
-    def _times(self, factor: float) -> "Kernel":
+    def _multiplied(self, factor: float) -> "Kernel":
         return Product.of(Constant(factor), self)
 
     def parameters(self) -> dict[str, Any]:
-        """Each field by name. Those of a sum's or product's parts start with k1__, k2__, …"""
+        """The kernel's hyperparameters and settings.
+
+        Returns
+        -------
+        dict
+            Each value by name. The names in a sum's or product's parts start with k1__, k2__, …
+        """
         return {f.name: getattr(self, f.name) for f in fields(self)}
 
     def with_parameters(self, **changes: Any) -> Self:
-        """A copy with other values for some of `parameters()`."""
+        """A copy with other values for some of `parameters()`.
+
+        Parameters
+        ----------
+        **changes : dict
+            The new values, by name.
+
+        Returns
+        -------
+        Kernel
+            The copy.
+        """
         if unknown := changes.keys() - self.parameters().keys():
             raise ValueError(
                 f"The kernel has no parameter {min(unknown)!r}; "
@@ -109,7 +220,18 @@ class Kernel(ABC):
         return {name: int(np.size(getattr(self, name))) for name in free}
 
     def flatten(self, gradients: Gradients) -> Array:
-        """Named gradients in the order of `theta`; names left out count as zero."""
+        """Put named gradients in the order of `theta`.
+
+        Parameters
+        ----------
+        gradients : dict
+            As `cross_gradients` gives them. Names that are left out count as zero.
+
+        Returns
+        -------
+        ndarray of shape (len(theta),)
+            The gradient in `theta`.
+        """
         flat, start = np.empty(sum(self._free_sizes.values())), 0
         for name, n in self._free_sizes.items():
             flat[start : start + n] = gradients.get(name, 0.0)
@@ -127,7 +249,18 @@ class Kernel(ABC):
         return [name for name, n in self._free_sizes.items() for _ in range(n)]
 
     def with_theta(self, theta: Array) -> Self:
-        """A copy with other values of the free hyperparameters."""
+        """A copy with other values of the free hyperparameters.
+
+        Parameters
+        ----------
+        theta : ndarray of shape (len(theta),)
+            Their logarithms, in the order of `theta_names`.
+
+        Returns
+        -------
+        Kernel
+            The copy.
+        """
         changes: dict[str, Any] = {}
         for name, n in self._free_sizes.items():
             changes[name] = np.exp(theta[:n]).reshape(np.shape(getattr(self, name)))
@@ -142,7 +275,7 @@ class Scalable(Kernel):
     def _variance(self) -> Any:
         return vars(self)["variance"]
 
-    def _times(self, factor: float) -> Kernel:
+    def _multiplied(self, factor: float) -> Kernel:
         return self.with_parameters(variance=factor * np.asarray(self._variance()))
 
     def diag(self, X: Array) -> Array:
@@ -154,13 +287,21 @@ class Scalable(Kernel):
 
 @dataclass(frozen=True)
 class Constant(Scalable):
-    """k = variance.
+    """A level that all observations share: k = variance.
 
     Parameters
     ----------
     variance : float, default=1.0
+        The variance of the level.
     fixed : str or tuple of str, default=()
-        The hyperparameters that are not learned.
+        The names of the hyperparameters that keep their given values and are not learned.
+
+    Examples
+    --------
+    >>> from lpp_gplvm.gp.kernels import Constant
+    >>> Constant(3.0)([[0.0], [5.0]])
+    array([[3., 3.],
+           [3., 3.]])
     """
 
     variance: float = 1.0
@@ -174,12 +315,23 @@ class Constant(Scalable):
 
 @dataclass(frozen=True)
 class White(Scalable):
-    """k = variance between an observation and itself, and 0 otherwise.
+    """Independent noise: k = variance between an observation and itself, and 0 otherwise.
 
     Parameters
     ----------
-    variance, fixed
-        As for `Constant`.
+    variance : float, default=1.0
+        The variance of the noise.
+    fixed : str or tuple of str, default=()
+        The names of the hyperparameters that keep their given values and are not learned.
+
+    Examples
+    --------
+    Two observations at one input have separate noise.
+
+    >>> from lpp_gplvm.gp.kernels import White
+    >>> White(0.5)([[1.0], [1.0]])
+    array([[0.5, 0. ],
+           [0. , 0.5]])
     """
 
     variance: float = 1.0
@@ -210,16 +362,16 @@ class Combination(Kernel):
         return cls(tuple(p for k in kernels for p in (k.parts if isinstance(k, cls) else (k,))))
 
     @abstractmethod
-    def _shares(self, weights: Array, method: str, *inputs: Array) -> list[Array]:
+    def _weights_of_parts(self, weights: Array, method: str, *inputs: Array) -> list[Array]:
         """The gradient in each part's `method(*inputs)`, from that in the whole's."""
 
     def cross_gradients(self, X: Array, Z: Array, G: Array) -> tuple[Gradients, Array, Array]:
-        shares = zip(self.parts, self._shares(G, "cross", X, Z), strict=True)
+        shares = zip(self.parts, self._weights_of_parts(G, "cross", X, Z), strict=True)
         named, dX, dZ = zip(*(p.cross_gradients(X, Z, share) for p, share in shares), strict=True)
         return _by_position(named), np.sum(dX, axis=0), np.sum(dZ, axis=0)
 
     def diag_gradients(self, X: Array, g: Array) -> tuple[Gradients, Array]:
-        shares = zip(self.parts, self._shares(g, "diag", X), strict=True)
+        shares = zip(self.parts, self._weights_of_parts(g, "diag", X), strict=True)
         named, dX = zip(*(part.diag_gradients(X, share) for part, share in shares), strict=True)
         return _by_position(named), np.sum(dX, axis=0)
 
@@ -257,7 +409,25 @@ class Combination(Kernel):
 
 @dataclass(frozen=True)
 class Sum(Combination):
-    """k = Σ parts, written `a + b`."""
+    """A sum of independent functions: k = Σ parts, written `a + b`.
+
+    Parameters
+    ----------
+    parts : tuple of Kernel, default=()
+        The kernels that are added.
+    fixed : tuple, default=()
+        This must stay empty: fix hyperparameters in the parts.
+
+    Examples
+    --------
+    >>> from lpp_gplvm.gp.kernels import Constant, White
+    >>> kernel = Constant(2.0) + White(0.5)
+    >>> kernel([[0.0], [1.0]])
+    array([[2.5, 2. ],
+           [2. , 2.5]])
+    >>> kernel.parameters()["k2__variance"]
+    0.5
+    """
 
     def cross(self, X: Array, Z: Array) -> Array:
         K = self.parts[0].cross(X, Z)
@@ -268,10 +438,10 @@ class Sum(Combination):
     def diag(self, X: Array) -> Array:
         return np.asarray(sum(part.diag(X) for part in self.parts))
 
-    def _shares(self, weights: Array, method: str, *inputs: Array) -> list[Array]:
+    def _weights_of_parts(self, weights: Array, method: str, *inputs: Array) -> list[Array]:
         return [weights] * len(self.parts)
 
-    def _times(self, factor: float) -> Kernel:
+    def _multiplied(self, factor: float) -> Kernel:
         return Sum(tuple(part * factor for part in self.parts))
 
     def reach(self, tolerance: float) -> float:
@@ -283,7 +453,23 @@ class Sum(Combination):
 
 @dataclass(frozen=True)
 class Product(Combination):
-    """k = Π parts, written `a * b`."""
+    """A kernel that is large only where all of its parts are: k = Π parts, written `a * b`.
+
+    Parameters
+    ----------
+    parts : tuple of Kernel, default=()
+        The kernels that are multiplied.
+    fixed : tuple, default=()
+        This must stay empty: fix hyperparameters in the parts.
+
+    Examples
+    --------
+    This cycle slowly changes its shape.
+
+    >>> from lpp_gplvm.gp.kernels import RBF, Periodic
+    >>> (Periodic(1.0) * RBF(10.0))([[0.0]], [[1.0], [10.0]]).round(3)
+    array([[0.995, 0.607]])
+    """
 
     def cross(self, X: Array, Z: Array) -> Array:
         return reduce(np.multiply, (part.cross(X, Z) for part in self.parts))
@@ -291,12 +477,12 @@ class Product(Combination):
     def diag(self, X: Array) -> Array:
         return reduce(np.multiply, (part.diag(X) for part in self.parts))
 
-    def _shares(self, weights: Array, method: str, *inputs: Array) -> list[Array]:
+    def _weights_of_parts(self, weights: Array, method: str, *inputs: Array) -> list[Array]:
         values = [getattr(part, method)(*inputs) for part in self.parts]
         others = (values[:i] + values[i + 1 :] for i in range(len(values)))
         return [reduce(np.multiply, factors, weights) for factors in others]
 
-    def _times(self, factor: float) -> Kernel:
+    def _multiplied(self, factor: float) -> Kernel:
         return Product.of(self.parts[0] * factor, *self.parts[1:])
 
     def __repr__(self) -> str:

@@ -40,7 +40,7 @@ class Columnwise(Scalable):
             )
         return X[:, self.active_dims]
 
-    def _among_all(self, gradient: Array, X: Array) -> Array:
+    def _in_all_columns(self, gradient: Array, X: Array) -> Array:
         """A gradient in `columns(X)` as one in X."""
         if self.active_dims is None:
             return gradient
@@ -55,7 +55,7 @@ class Columnwise(Scalable):
             raise ValueError(f"The kernel has {value.size} {name}s for {width} dimensions.")
         return value if value.size == width > 1 else np.full(width, value.item())
 
-    def _pooled(self, name: str, gradient: Array) -> Any:
+    def _summed_if_shared(self, name: str, gradient: Array) -> Any:
         """A gradient for each column, summed if they share the hyperparameter."""
         return gradient.sum() if np.size(getattr(self, name)) == 1 else gradient
 
@@ -74,7 +74,7 @@ class Radial(Columnwise):
         """An r beyond which k / variance is below exp(−exponent)."""
         return np.inf
 
-    def _scaled(self, X: Array, Z: Array) -> tuple[Array, Array]:
+    def _in_lengthscales(self, X: Array, Z: Array) -> tuple[Array, Array]:
         """X and Zᵀ in lengthscales."""
         X, Z = self.columns(X), self.columns(Z)
         lengthscale = self.per_column("lengthscale", X.shape[1])
@@ -82,22 +82,24 @@ class Radial(Columnwise):
 
     def cross(self, X: Array, Z: Array) -> Array:
         K = np.empty((len(X), len(Z)))
-        radial.fill(*self._scaled(X, Z), self._smoothness(), self.variance, K, np.empty(len(Z)))
+        radial.fill(
+            *self._in_lengthscales(X, Z), self._smoothness(), self.variance, K, np.empty(len(Z))
+        )
         return K
 
-    def _pull(self, X: Array, Zt: Array, G: Array) -> tuple[Gradients, Array, Array]:
+    def _unit_gradients(self, X: Array, Zt: Array, G: Array) -> tuple[Gradients, Array, Array]:
         """`cross_gradients` for unit variance and scaled inputs, column by column."""
         dX, dZt, dlength = np.zeros(X.shape), np.zeros(Zt.shape), np.zeros(len(Zt))
         work = np.empty((2, Zt.shape[1]))
-        total = radial.pull(X, Zt, self._smoothness(), G, dX, dZt, dlength, work)
+        total = radial.add_gradients(X, Zt, self._smoothness(), G, dX, dZt, dlength, work)
         return {"variance": total, "lengthscale": dlength}, dX, dZt.T
 
     def cross_gradients(self, X: Array, Z: Array, G: Array) -> tuple[Gradients, Array, Array]:
-        named, dX, dZ = self._pull(*self._scaled(X, Z), np.ascontiguousarray(G))
-        named["lengthscale"] = self._pooled("lengthscale", named["lengthscale"])
+        named, dX, dZ = self._unit_gradients(*self._in_lengthscales(X, Z), np.ascontiguousarray(G))
+        named["lengthscale"] = self._summed_if_shared("lengthscale", named["lengthscale"])
         named = {name: self.variance * gradient for name, gradient in named.items()}
         factor = self.variance / np.asarray(self.lengthscale)
-        return named, self._among_all(dX * factor, X), self._among_all(dZ * factor, Z)
+        return named, self._in_all_columns(dX * factor, X), self._in_all_columns(dZ * factor, Z)
 
     def reach(self, tolerance: float) -> float:
         if self.active_dims is not None:  # Points may be far apart in a column that is not read.
@@ -108,20 +110,22 @@ class Radial(Columnwise):
 
 @dataclass(frozen=True)
 class RBF(Radial):
-    """k = variance · exp(−r²/2), with r = ‖(x − z) / lengthscale‖.
+    """Very smooth functions: k = variance · exp(−r²/2), with r = ‖(x − z) / lengthscale‖.
 
     Parameters
     ----------
     lengthscale : float or sequence of float, default=1.0
-        One for all columns, or one for each.
+        The distance over which the function changes: one for all columns, or one for each.
     variance : float, default=1.0
+        The variance of the function's value at any one input.
     active_dims : int or sequence of int, default=None
-        The columns that the kernel reads; all by default.
+        The columns that the kernel reads, numbered from 0. None means all of them.
     fixed : str or tuple of str, default=()
-        The hyperparameters that are not learned.
+        The names of the hyperparameters that keep their given values and are not learned.
 
     Examples
     --------
+    >>> from lpp_gplvm.gp.kernels import RBF
     >>> (2 * RBF(0.5, active_dims=0))([[0.0, 7.0]], [[0.5, 9.0]]).round(3)
     array([[1.213]])
     """
@@ -132,14 +136,28 @@ class RBF(Radial):
 
 @dataclass(frozen=True)
 class Matern(Radial):
-    """k = variance · p(a) e⁻ᵃ, a = √(2ν) r; p is 1, 1 + a or 1 + a + a²/3 for ν = 0.5, 1.5, 2.5.
+    """Rougher functions than `RBF` gives: k = variance · p(a) exp(−a).
+
+    Here a = √(2ν) ‖(x − z) / lengthscale‖, and p is 1, 1 + a or 1 + a + a²/3 for ν = 0.5, 1.5, 2.5.
 
     Parameters
     ----------
-    lengthscale, variance, active_dims, fixed
-        As for `RBF`.
+    lengthscale : float or sequence of float, default=1.0
+        The distance over which the function changes: one for all columns, or one for each.
+    variance : float, default=1.0
+        The variance of the function's value at any one input.
     nu : {0.5, 1.5, 2.5}, default=1.5
-        The smoothness: functions have 0, 1 or 2 derivatives. It is not learned.
+        The smoothness ν: functions have 0, 1 or 2 derivatives. It is not learned.
+    active_dims : int or sequence of int, default=None
+        The columns that the kernel reads, numbered from 0. None means all of them.
+    fixed : str or tuple of str, default=()
+        The names of the hyperparameters that keep their given values and are not learned.
+
+    Examples
+    --------
+    >>> from lpp_gplvm.gp.kernels import Matern
+    >>> Matern(nu=0.5)([[0.0]], [[1.0], [2.0]]).round(3)
+    array([[0.368, 0.135]])
     """
 
     nu: float = field(default=1.5, metadata=SETTING)
@@ -160,14 +178,28 @@ class Matern(Radial):
 
 @dataclass(frozen=True)
 class RationalQuadratic(Radial):
-    """k = variance · (1 + r²/2α)^−α: a mixture of RBF kernels of many lengthscales.
+    """A mixture of RBF kernels of many lengthscales: k = variance · (1 + r²/2α)^−α.
+
+    Here r = ‖(x − z) / lengthscale‖.
 
     Parameters
     ----------
-    lengthscale, variance, active_dims, fixed
-        As for `RBF`.
+    lengthscale : float or sequence of float, default=1.0
+        The distance over which the function changes: one for all columns, or one for each.
+    variance : float, default=1.0
+        The variance of the function's value at any one input.
     alpha : float, default=1.0
-        The larger, the more alike the lengthscales; the limit is `RBF`.
+        The larger α is, the more alike the lengthscales are; the limit is `RBF`.
+    active_dims : int or sequence of int, default=None
+        The columns that the kernel reads, numbered from 0. None means all of them.
+    fixed : str or tuple of str, default=()
+        The names of the hyperparameters that keep their given values and are not learned.
+
+    Examples
+    --------
+    >>> from lpp_gplvm.gp.kernels import RationalQuadratic
+    >>> RationalQuadratic(alpha=1.0)([[0.0]], [[1.0], [2.0]]).round(3)
+    array([[0.667, 0.333]])
     """
 
     alpha: float = 1.0
@@ -177,9 +209,11 @@ class RationalQuadratic(Radial):
         return np.asarray(cdist(X, Zt.T, "sqeuclidean") / (2 * self.alpha))
 
     def cross(self, X: Array, Z: Array) -> Array:
-        return self.variance * np.exp(-self.alpha * np.log1p(self._excess(*self._scaled(X, Z))))
+        return self.variance * np.exp(
+            -self.alpha * np.log1p(self._excess(*self._in_lengthscales(X, Z)))
+        )
 
-    def _pull(self, X: Array, Zt: Array, G: Array) -> tuple[Gradients, Array, Array]:
+    def _unit_gradients(self, X: Array, Zt: Array, G: Array) -> tuple[Gradients, Array, Array]:
         excess = self._excess(X, Zt)
         logarithm = np.log1p(excess)
         weighted = G * np.exp(-self.alpha * logarithm)
@@ -197,18 +231,28 @@ class RationalQuadratic(Radial):
 
 @dataclass(frozen=True)
 class Periodic(Columnwise):
-    """k = variance · exp(−2 Σ sin²(π (x − z) / period) / lengthscale²), summed over the columns.
+    """Functions that repeat: k = variance · exp(−2 Σ sin²(π (x − z) / period) / lengthscale²).
 
-    It is `RBF` on each column wrapped round a unit circle.
+    The sum is over the columns. This is `RBF` on each column wrapped round a unit circle.
 
     Parameters
     ----------
     period : float or sequence of float, default=1.0
-        In the input's units: one for all columns, or one for each.
+        The length of a cycle, in the input's units: one for all columns, or one for each.
     lengthscale : float, default=1.0
-        In radians of the cycle. The smaller, the more detail within a period.
-    variance, active_dims, fixed
-        As for `RBF`.
+        In radians of the cycle. The smaller it is, the more detail there is within a period.
+    variance : float, default=1.0
+        The variance of the function's value at any one input.
+    active_dims : int or sequence of int, default=None
+        The columns that the kernel reads, numbered from 0. None means all of them.
+    fixed : str or tuple of str, default=()
+        The names of the hyperparameters that keep their given values and are not learned.
+
+    Examples
+    --------
+    >>> from lpp_gplvm.gp.kernels import Periodic
+    >>> Periodic(period=12.0)([[0.0]], [[6.0], [12.0]]).round(3)
+    array([[0.135, 1.   ]])
     """
 
     period: Any = 1.0
@@ -222,41 +266,55 @@ class Periodic(Columnwise):
         return (X - X[:1]) * frequency, (Z - X[:1]) * frequency
 
     def cross(self, X: Array, Z: Array) -> Array:
-        return RBF(self.lengthscale, self.variance).cross(*map(_circled, self._angles(X, Z)))
+        return RBF(self.lengthscale, self.variance).cross(*map(_on_circle, self._angles(X, Z)))
 
     def cross_gradients(self, X: Array, Z: Array, G: Array) -> tuple[Gradients, Array, Array]:
         A, B = self._angles(X, Z)
-        U, V = _circled(A), _circled(B)
+        U, V = _on_circle(A), _on_circle(B)
         named, dU, dV = RBF(self.lengthscale, self.variance).cross_gradients(U, V, G)
         dA, dB = _along_circle(U, dU), _along_circle(V, dV)
-        named["period"] = self._pooled("period", -row_dots(dA.T, A.T) - row_dots(dB.T, B.T))
+        named["period"] = self._summed_if_shared(
+            "period", -row_dots(dA.T, A.T) - row_dots(dB.T, B.T)
+        )
         frequency = 2 * np.pi / np.asarray(self.period)
-        return named, self._among_all(dA * frequency, X), self._among_all(dB * frequency, Z)
+        return (
+            named,
+            self._in_all_columns(dA * frequency, X),
+            self._in_all_columns(dB * frequency, Z),
+        )
 
 
-def _circled(angles: Array) -> Array:
+def _on_circle(angles: Array) -> Array:
     return np.hstack([np.cos(angles), np.sin(angles)])
 
 
 def _along_circle(points: Array, gradient: Array) -> Array:
-    """A gradient in `_circled(angles)` as one in the angles."""
+    """A gradient in `_on_circle(angles)` as one in the angles."""
     half = points.shape[1] // 2
     return points[:, :half] * gradient[:, half:] - points[:, half:] * gradient[:, :half]
 
 
 @dataclass(frozen=True)
 class Linear(Columnwise):
-    """k = Σ variance · (x − origin)(z − origin), summed over the columns.
+    """Straight lines: k = Σ variance · (x − origin)(z − origin), summed over the columns.
 
     Parameters
     ----------
     variance : float or sequence of float, default=1.0
-        That of the slopes: one for all columns, or one for each.
+        The variance of the slopes: one for all columns, or one for each.
     origin : float or sequence of float, default=None
         Where every line is zero. None means 0, and lets `GPRegression` put it at the inputs' mean
         when it centres the outputs and learns.
-    active_dims, fixed
-        As for `RBF`.
+    active_dims : int or sequence of int, default=None
+        The columns that the kernel reads, numbered from 0. None means all of them.
+    fixed : str or tuple of str, default=()
+        The names of the hyperparameters that keep their given values and are not learned.
+
+    Examples
+    --------
+    >>> from lpp_gplvm.gp.kernels import Linear
+    >>> Linear(0.5, origin=1.0)([[3.0]], [[1.0], [4.0]])
+    array([[0., 3.]])
     """
 
     variance: Any = 1.0
@@ -287,10 +345,12 @@ class Linear(Columnwise):
 
     def cross_gradients(self, X: Array, Z: Array, G: Array) -> tuple[Gradients, Array, Array]:
         dX, dZ = matmul(G, self._weighted(Z)), matmul(G.T, self._weighted(X))
-        named = {"variance": self._pooled("variance", row_dots(dX.T, self.offsets(X).T))}
-        return named, self._among_all(dX, X), self._among_all(dZ, Z)
+        named = {"variance": self._summed_if_shared("variance", row_dots(dX.T, self.offsets(X).T))}
+        return named, self._in_all_columns(dX, X), self._in_all_columns(dZ, Z)
 
     def diag_gradients(self, X: Array, g: Array) -> tuple[Gradients, Array]:
         half = g[:, None] * self._weighted(X)
-        named = {"variance": self._pooled("variance", row_dots(half.T, self.offsets(X).T))}
-        return named, self._among_all(2 * half, X)
+        named = {
+            "variance": self._summed_if_shared("variance", row_dots(half.T, self.offsets(X).T))
+        }
+        return named, self._in_all_columns(2 * half, X)
