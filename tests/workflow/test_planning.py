@@ -88,14 +88,16 @@ def test_the_default_target_needs_no_peer_and_one_thread(plan):
 def test_resources_follow_size_method_and_attempt(plan):
     planned = plan()
 
-    def need(rows, method):
+    def request(rows, method):
         dataset = planned.datasets["fashion"].model_copy(update={"train": rows})
         return resources.for_fit(dataset, planned.methods[method])
 
-    small, large = need(6000, "lpp_gplvm"), need(60000, "lpp_gplvm")
-    assert small.mem_mb < large.mem_mb < 10 * small.mem_mb < need(60000, "back_constrained").mem_mb
+    small, large = request(6000, "lpp_gplvm"), request(60000, "lpp_gplvm")
+    assert (
+        small.mem_mb < large.mem_mb < 10 * small.mem_mb < request(60000, "back_constrained").mem_mb
+    )
     assert small.minutes < large.minutes and not large.is_short
-    assert large.at(2) == {name: 2 * amount for name, amount in large.at(1).items()}
+    assert large.on_attempt(2) == {name: 2 * amount for name, amount in large.on_attempt(1).items()}
 
 
 def test_figures_of_a_data_sets_images_cannot_enter_the_reference(plan):

@@ -11,7 +11,7 @@ from snakemake.settings.types import DeploymentMethod
 
 from lpp_gplvm.data.sources import SOURCES, mirror_folders
 from lpp_gplvm.data.tables.tenx_files import is_tenx, tenx_files
-from lpp_gplvm.steps.planning import resources as cost
+from lpp_gplvm.steps.planning import resources as estimate
 from lpp_gplvm.steps.planning import targets
 from lpp_gplvm.steps.planning.code import MODELS, PACKAGE, estimator_hash, source_hash
 from lpp_gplvm.steps.planning.configuration import load_settings
@@ -119,6 +119,7 @@ def titles(entries, names):
 
 
 def development(names):
+    """Those of the data sets on which the defaults were tuned."""
     return [name for name in names if DATASETS[name].development]
 
 
@@ -178,15 +179,18 @@ def content_hash(wildcards):
     return " ".join(file_hash(path) for path in map(Path, files) if path.is_file()) or None
 
 
-def download_site(wildcards, input):
-    """Taking `input` tells Snakemake that a change here reruns nothing."""
-    download, source = SETTINGS.download, wildcards.source
-    address = download.addresses.get(source, SOURCES[source].address)
-    site = {"address": address, "mirrors": mirror_folders(SETTINGS.mirrors)}
-    return site | download.model_dump(include={"timeout", "attempts"})
+def download_address(wildcards):
+    folder = SETTINGS.download.addresses.get(wildcards.source, SOURCES[wildcards.source].address)
+    return f"{folder.rstrip('/')}/{wildcards.file}"
 
 
-def scored(wildcards):
+def without_rerun(value):
+    """A parameter whose change reruns nothing. Snakemake tracks no function that takes `input`."""
+    return lambda wildcards, input: value(wildcards) if callable(value) else value
+
+
+def scored_fits(wildcards):
+    """An experiment's fits of one data set and seed."""
     return [run.fit for run in scored_runs(wildcards)]
 
 
@@ -194,26 +198,29 @@ def scored_runs(wildcards):
     return FITS.of_draw(wildcards.experiment, wildcards.dataset, int(wildcards.seed))
 
 
-def queried(wildcards):
+def queried_fits(wildcards):
     """The fits whose models, and not just their maps, the experiment's kind needs."""
-    return [] if EXPERIMENTS[wildcards.experiment].kind == "scores" else scored(wildcards)
+    return [] if EXPERIMENTS[wildcards.experiment].kind == "scores" else scored_fits(wildcards)
 
 
-def described(run):
+def run_description(run):
     method = METHODS[run.fit.method]
     return run.setting, run.method, " > ".join([*method.before, method.estimator]), method.params
 
 
-def pictured(wildcards):
+def pictured_fits(wildcards):
+    """The fits whose maps the experiment's figures show."""
     return [run.fit for run in FITS.pictured(wildcards.experiment, wildcards.dataset)]
 
 
-def shaded(wildcards):
+def shaded_fits(wildcards):
+    """The pictured fits whose uncertainty is drawn behind their maps."""
     has_shading = "maps" in EXPERIMENTS[wildcards.experiment].figures
-    return [fit for fit in pictured(wildcards) if has_shading and METHODS[fit.method].decodes]
+    return [fit for fit in pictured_fits(wildcards) if has_shading and METHODS[fit.method].decodes]
 
 
-def paged(wildcards):
+def paged_fits(wildcards):
+    """The one fit that the interactive page shows."""
     return [FITS.pages[wildcards.experiment, wildcards.dataset]]
 
 
@@ -223,6 +230,7 @@ def in_runs(name, fits):
 
 
 def of_each(name, fits):
+    """An input function for that file of every fit that `fits(wildcards)` lists."""
     return lambda wildcards: in_runs(name, fits(wildcards))
 
 
@@ -293,31 +301,33 @@ def csv_tex_and_html(name):
 # What a job asks a cluster for
 
 
-def reading(wildcards):
-    return cost.for_reading(DATASETS[wildcards.dataset])
+def request_to_read(wildcards):
+    return estimate.for_reading(DATASETS[wildcards.dataset])
 
 
-def fitting(fit):
-    return cost.for_fit(DATASETS[fit.dataset], METHODS[fit.method])
+def request_to_fit(fit):
+    return estimate.for_fit(DATASETS[fit.dataset], METHODS[fit.method])
 
 
-def scoring(wildcards):
-    return cost.in_turn(cost.for_scoring(DATASETS[fit.dataset]) for fit in scored(wildcards))
+def request_to_score(wildcards):
+    return estimate.in_turn(
+        estimate.for_scoring(DATASETS[fit.dataset]) for fit in scored_fits(wildcards)
+    )
 
 
-def decoding(wildcards):
-    return cost.in_turn(map(fitting, pictured(wildcards)))
+def request_to_decode(wildcards):
+    return estimate.in_turn(map(request_to_fit, pictured_fits(wildcards)))
 
 
-def needs(need=lambda wildcards: cost.Need()):
-    """`turn` lets the Slurm profile say that the jobs of a group run one after another."""
+def requested(request=lambda wildcards: estimate.Request()):
+    """A rule's `resources`. With `turn`, the Slurm profile runs a group's jobs one by one."""
 
     def amount(resource):
-        return lambda wildcards, attempt: need(wildcards).at(attempt)[resource]
+        return lambda wildcards, attempt: request(wildcards).on_attempt(attempt)[resource]
 
     return {"mem_mb": amount("mem_mb"), "runtime": amount("runtime"), "turn": 1}
 
 
-def if_short(need, group):
+def if_short(request, group):
     """Long jobs stay out of groups, which would make their neighbours wait."""
-    return lambda wildcards: group if need(wildcards).is_short else None
+    return lambda wildcards: group if request(wildcards).is_short else None

@@ -17,7 +17,10 @@ rule download:
         ENVIRONMENT
     params:
         sha256=lambda wildcards: SOURCES[wildcards.source].files[wildcards.file],
-        site=download_site,
+        address=without_rerun(download_address),
+        mirrors=without_rerun(mirror_folders(SETTINGS.mirrors)),
+        timeout=without_rerun(SETTINGS.download.timeout),
+        attempts=without_rerun(SETTINGS.download.attempts),
     script:
         f"{STEPS}/download.py"
 
@@ -35,7 +38,7 @@ rule read:
     conda:
         ENVIRONMENT
     resources:
-        **needs(reading),
+        **requested(request_to_read),
     params:
         source=dataset_setting("source"),
         scale=dataset_setting("scale"),
@@ -61,11 +64,11 @@ rule preprocess:
     benchmark:
         f"{OUT}/benchmarks/preprocess/{{dataset}}/seed{{seed}}.tsv"
     group:
-        if_short(reading, "splits")
+        if_short(request_to_read, "splits")
     conda:
         ENVIRONMENT
     resources:
-        **needs(reading),
+        **requested(request_to_read),
     params:
         rows=dataset_settings("published", "counts", *Drawing.model_fields),
         code=source_hash("data/*.py", "data/tables/scaling.py", "models/counts.py"),

@@ -27,7 +27,7 @@ rule plot_projection:
     conda:
         ENVIRONMENT
     resources:
-        **needs(),
+        **requested(),
     params:
         function="lpp_gplvm.plots.projection:directions",
         heading="The paper's Figure 1",
@@ -169,8 +169,8 @@ use rule plot_projection as plot_differences with:
 rule page:
     """The interactive map of one data set."""
     input:
-        split=of_first("split.npz", paged),
-        model=of_first("{method}/model.npz", paged),
+        split=of_first("split.npz", paged_fits),
+        model=of_first("{method}/model.npz", paged_fits),
     output:
         page=reported(
             f"{OUT}/pages/{{experiment}}/{{dataset}}/map.html",
@@ -184,7 +184,7 @@ rule page:
     conda:
         ENVIRONMENT
     resources:
-        **needs(lambda wildcards: fitting(*paged(wildcards))),
+        **requested(lambda wildcards: request_to_fit(*paged_fits(wildcards))),
     params:
         heading=heading,
         title=dataset_title,

@@ -15,12 +15,12 @@ rule train:
     wildcard_constraints:
         method=one_of(name for name, it in METHODS.items() if it.is_saved),
     group:
-        if_short(fitting, "fits")
+        if_short(request_to_fit, "fits")
     conda:
         ENVIRONMENT
     threads: method_setting("threads")
     resources:
-        **needs(fitting),
+        **requested(request_to_fit),
     params:
         estimator=method_setting("estimator"),
         arguments=lambda wildcards: arguments_of(wildcards.method),
@@ -59,7 +59,7 @@ for batch, fits in FITS.batches():
             ENVIRONMENT
         threads: METHODS[variant].threads
         resources:
-            **needs(lambda wildcards, fits=fits: cost.in_turn(map(fitting, fits))),
+            **requested(lambda wildcards, fits=fits: estimate.in_turn(map(request_to_fit, fits))),
         params:
             estimator=METHODS[variant].estimator,
             arguments=lambda wildcards, fits=fits: [arguments_of(fit.method) for fit in fits],
@@ -74,9 +74,9 @@ for batch, fits in FITS.batches():
 rule evaluate:
     """Score an experiment's fits of one data set and seed, and their baselines."""
     input:
-        splits=of_each("split.npz", scored),
-        maps=of_each("{method}/map.npz", scored),
-        models=of_each("{method}/model.npz", queried),
+        splits=of_each("split.npz", scored_fits),
+        maps=of_each("{method}/map.npz", scored_fits),
+        models=of_each("{method}/model.npz", queried_fits),
     output:
         scores=f"{OUT}/scores/{{experiment}}/{{dataset}}/seed{{seed}}.json",
     log:
@@ -84,16 +84,16 @@ rule evaluate:
     benchmark:
         f"{OUT}/benchmarks/evaluate/{{experiment}}/{{dataset}}/seed{{seed}}.tsv"
     group:
-        if_short(scoring, "scores")
+        if_short(request_to_score, "scores")
     conda:
         ENVIRONMENT
     resources:
-        **needs(scoring),
+        **requested(request_to_score),
     params:
         kind=experiment_setting("kind"),
         gaps=experiment_setting("gaps"),
         scoring=SETTINGS.scoring.model_dump(),
-        runs=lambda wildcards: list(map(described, scored_runs(wildcards))),
+        runs=lambda wildcards: list(map(run_description, scored_runs(wildcards))),
         code=source_hash("evaluation/*.py", "evaluation/trials"),
     script:
         f"{STEPS}/evaluate.py"

@@ -17,7 +17,7 @@ rule gather:
     conda:
         ENVIRONMENT
     resources:
-        **needs(lambda wildcards: cost.for_summary(len(FITS.runs[wildcards.experiment]))),
+        **requested(lambda wildcards: estimate.for_summary(len(FITS.runs[wildcards.experiment]))),
     params:
         code=source_hash("data/tables"),
     script:
@@ -27,9 +27,9 @@ rule gather:
 rule layouts:
     """The first seed's maps, with their uncertainty and convergence."""
     input:
-        split=of_first("split.npz", pictured),
-        maps=of_each("{method}/map.npz", pictured),
-        models=of_each("{method}/model.npz", shaded),
+        split=of_first("split.npz", pictured_fits),
+        maps=of_each("{method}/map.npz", pictured_fits),
+        models=of_each("{method}/model.npz", shaded_fits),
     output:
         maps=f"{OUT}/tables/{{experiment}}/maps-{{dataset}}.csv",
         shading=f"{OUT}/tables/{{experiment}}/shading-{{dataset}}.csv",
@@ -39,11 +39,11 @@ rule layouts:
     benchmark:
         f"{OUT}/benchmarks/layouts/{{experiment}}/{{dataset}}.tsv"
     group:
-        if_short(decoding, "tables")
+        if_short(request_to_decode, "tables")
     conda:
         ENVIRONMENT
     resources:
-        **needs(decoding),
+        **requested(request_to_decode),
     params:
         methods=experiment_setting("methods"),
         code=source_hash("evaluation/view.py"),
@@ -54,8 +54,8 @@ rule layouts:
 rule decode:
     """Images decoded on a grid over the first method's map."""
     input:
-        split=of_first("split.npz", pictured),
-        model=of_first("{method}/model.npz", pictured),
+        split=of_first("split.npz", pictured_fits),
+        model=of_first("{method}/model.npz", pictured_fits),
     output:
         grid=f"{OUT}/tables/{{experiment}}/decoded-{{dataset}}.npz",
     log:
@@ -67,7 +67,7 @@ rule decode:
     conda:
         ENVIRONMENT
     resources:
-        **needs(decoding),
+        **requested(request_to_decode),
     params:
         code=source_hash("evaluation/view.py"),
     script:
@@ -88,7 +88,7 @@ rule regress:
     conda:
         ENVIRONMENT
     resources:
-        **needs(),
+        **requested(),
     params:
         function="lpp_gplvm.evaluation.regression:regression_tables",
         single=SETTINGS.regression.single,

@@ -14,7 +14,7 @@ rule tabulate_parameters:
     conda:
         ENVIRONMENT
     resources:
-        **needs(),
+        **requested(),
     params:
         function="lpp_gplvm.evaluation.tables.regression:parameters",
         heading="GP regression",

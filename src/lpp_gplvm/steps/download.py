@@ -7,9 +7,8 @@ from lpp_gplvm.steps.job import Job, run
 
 
 def main(job: Job) -> None:
-    target, site = Path(job.output.file), job.params.site
-    address = f"{site.pop('address').rstrip('/')}/{target.name}"
-    fetch(target, address, job.params.sha256, **site)
+    target, given = Path(job.output.file), job.params
+    fetch(target, given.address, given.sha256, given.mirrors, given.timeout, given.attempts)
 
 
 if __name__ == "__main__":

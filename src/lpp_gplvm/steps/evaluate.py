@@ -33,11 +33,11 @@ def main(job: Job) -> None:
         for variant, found in trial.assess(split, fitted, model, options).items():
             scores += [row | {"variant": variant} | score._asdict() | marks for score in found]
         made = {"estimator": estimator, "params": json.dumps(arguments)}
-        fits.append(row | made | _facts(fitted, map_path, split_path))
+        fits.append(row | made | _how_it_was_made(fitted, map_path, split_path))
     write_text(job.output.scores, json.dumps({"scores": scores, "fits": fits}))
 
 
-def _facts(fitted: Fitted, map_path: Path, split_path: Path) -> dict[str, Any]:
+def _how_it_was_made(fitted: Fitted, map_path: Path, split_path: Path) -> dict[str, Any]:
     record = read_record(map_path)
     return {
         **{key: getattr(fitted, key) for key in ("solver", "steps", "converged", "log_likelihood")},

@@ -21,7 +21,8 @@ def main(job: Job) -> None:
 
     # Only what an earlier run of this rule listed is ever removed.
     listing = folder / "files.txt"
-    for stale in set(listing.read_text().splitlines() if listing.exists() else []) - set(copies):
+    listed = listing.read_text("utf-8").splitlines() if listing.exists() else []
+    for stale in set(listed) - set(copies):
         (folder / stale).unlink(missing_ok=True)
     write_text(listing, "".join(f"{name}\n" for name in sorted(copies)))
 

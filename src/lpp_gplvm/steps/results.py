@@ -11,7 +11,7 @@ import pandas as pd
 from lpp_gplvm.data.tables.cells import clean
 from lpp_gplvm.steps.job import Job
 
-_TEXT = (
+_TEXT_COLUMNS = (
     *("dataset", "setting", "method", "variant", "id", "label"),
     *("claim", "rival", "rival_variant"),
 )
@@ -23,11 +23,13 @@ def read_result(path: str) -> Any:
             return dict(stored)
     header = pd.read_csv(path, nrows=0).columns
     # Text such as "NA" or "007" stays as it is; only in numbers is an empty cell missing.
-    numbers = {name: [""] for name in header if name not in _TEXT}
+    numbers = {name: [""] for name in header if name not in _TEXT_COLUMNS}
     table = pd.read_csv(
-        path, dtype=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values=numbers
+        path, dtype=dict.fromkeys(_TEXT_COLUMNS, str), keep_default_na=False, na_values=numbers
     )
-    return table.assign(**{name: table[name].map(clean) for name in header if name in _TEXT})
+    return table.assign(
+        **{name: table[name].map(clean) for name in header if name in _TEXT_COLUMNS}
+    )
 
 
 def call_on_results(job: Job) -> Any:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from lpp_gplvm.data.sources import SOURCES
 from lpp_gplvm.steps.planning.schema import DataSet, Method
 
-_START = 4  # minutes to load and compile, on a slow file system
-_PACKED = (".xlsx", ".xlsm", ".ods", ".parquet", ".pq", ".npz", ".h5ad", ".h5")
+_START_UP_MINUTES = 4  # This allows for loading and compiling on a slow file system.
+_COMPRESSED = (".xlsx", ".xlsm", ".ods", ".parquet", ".pq", ".npz", ".h5ad", ".h5")
 # Estimators that never hold an N × N array for more than this many rows. Any other might.
 _DENSE_UP_TO = {
     **dict.fromkeys(("PCA", "PPCA", "LPP", "UMAP", "TSNE", "PaCMAP"), 0),
@@ -20,11 +20,13 @@ _DENSE_UP_TO = {
 }
 
 
-class Need(NamedTuple):
+class Request(NamedTuple):
+    """What one job asks for. The defaults suit a job that handles no data set."""
+
     mem_mb: float = 1000
     minutes: float = 5
 
-    def at(self, attempt: int) -> dict[str, int]:
+    def on_attempt(self, attempt: int) -> dict[str, int]:
         """Snakemake's resources, doubled on each retry."""
         factor = 2 ** (attempt - 1)
         return {
@@ -34,50 +36,58 @@ class Need(NamedTuple):
 
     @property
     def is_short(self) -> bool:
+        """Whether the job may share a cluster job with others."""
         return self.minutes <= 10
 
 
-def for_reading(dataset: DataSet) -> Need:
+def for_reading(dataset: DataSet) -> Request:
+    """To read a data set, or draw rows from it."""
     cells = _cells(dataset)
-    return Need(600 + cells * (80 if dataset.file else 40) / 1e6, 3 + cells / 2e7)
+    return Request(600 + cells * (80 if dataset.file else 40) / 1e6, 3 + cells / 2e7)
 
 
-def for_fit(dataset: DataSet, method: Method) -> Need:
+def for_fit(dataset: DataSet, method: Method) -> Request:
+    """To fit one method: linear in the rows, plus the cost of any N × N array."""
     rows, cells = _size(dataset)
     name = method.estimator.rpartition(".")[2]
     dense = min(rows, _DENSE_UP_TO.get(name, rows))
     compiler_mb = 600 if name == "UMAP" else 0
-    return Need(
+    return Request(
         800 + compiler_mb + (120 * cells + 20_000 * rows + 100 * dense**2) / 1e6,
-        _START + cells / 2e6 + rows / 3000 + dense**3 / 2e9,
+        _START_UP_MINUTES + cells / 2e6 + rows / 3000 + dense**3 / 2e9,
     )
 
 
-def for_scoring(dataset: DataSet) -> Need:
+def for_scoring(dataset: DataSet) -> Request:
+    """To score one map, which compares every pair of rows at worst."""
     rows, cells = _size(dataset)
-    return Need(
-        1000 + (120 * cells + 10_000 * rows) / 1e6, _START + cells / 2e6 + rows * cells / 1e11
+    return Request(
+        1000 + (120 * cells + 10_000 * rows) / 1e6,
+        _START_UP_MINUTES + cells / 2e6 + rows * cells / 1e11,
     )
 
 
-def in_turn(needs: Iterable[Need]) -> Need:
+def in_turn(requests: Iterable[Request]) -> Request:
     """One job that does the work of several, and so has their margin for start-up only once."""
-    memory, minutes = zip(*needs, strict=True)
-    return Need(max(memory), _START + sum(it - _START + 0.2 for it in minutes))
+    memory, minutes = zip(*requests, strict=True)
+    return Request(
+        max(memory), _START_UP_MINUTES + sum(it - _START_UP_MINUTES + 0.2 for it in minutes)
+    )
 
 
-def for_summary(files: int) -> Need:
-    return Need(1000 + files / 10, _START + files / 2000)
+def for_summary(files: int) -> Request:
+    """To gather the scores of this many fits."""
+    return Request(1000 + files / 10, _START_UP_MINUTES + files / 2000)
 
 
 def _cells(dataset: DataSet) -> float:
-    """For a user's file a generous guess from its size, since planning does not read it."""
+    """The number of values. Planning reads no user's file, so its size gives a generous guess."""
     if dataset.source:
         return SOURCES[dataset.source].rows * SOURCES[dataset.source].columns
     path = Path(dataset.file or "").expanduser()
     files = path.iterdir() if path.is_dir() else [path]
     size = sum(file.stat().st_size for file in files if file.exists())
-    return size * (2 if path.suffix.lower() in _PACKED else 1)
+    return size * (2 if path.suffix.lower() in _COMPRESSED else 1)
 
 
 def _size(dataset: DataSet) -> tuple[int, float]:
