@@ -140,7 +140,7 @@ def test_a_fit_that_the_host_could_hold_is_refused_in_a_container(host):
         ("-call demo", 3, {"mem_mb": 2000}),
         ("demo -c 7 --resources gpu=1", 7, {"mem_mb": 2000, "gpu": 1}),
         ("demo --resources mem_mb=9000", 3, {"mem_mb": 9000}),
-        ("demo --executor slurm --jobs 5", None, {}),
+        ("demo --executor touch --jobs 5", None, {}),
     ],
 )
 def test_the_workflow_plans_within_the_container(host, line, cores, resources):
