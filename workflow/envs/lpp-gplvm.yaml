@@ -14,7 +14,6 @@ dependencies:
   - opentsne>=1.0.2
   - pandas>=2.2.3
   - pillow>=11.0
-  - plotly>=6.0
   - pooch>=1.8.2
   - psutil>=6.1
   - pyarrow>=18.0

@@ -188,7 +188,7 @@ rule page:
     params:
         heading=heading,
         title=dataset_title,
-        code=source_hash("plots/page", "plots/palette.py", libraries=("plotly",)),
+        code=source_hash("plots/page", "plots/palette.py"),
     script:
         f"{STEPS}/page.py"
 

@@ -17,7 +17,7 @@ from lpp_gplvm.files import atomic_path
 
 _LIBRARIES = (
     *("numpy", "scipy", "numba", "sklearn", "pandas", "pyarrow"),
-    *("matplotlib", "plotly", "umap", "openTSNE", "pacmap"),
+    *("matplotlib", "umap", "openTSNE", "pacmap"),
 )
 
 
