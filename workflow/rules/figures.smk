@@ -188,7 +188,9 @@ rule page:
     params:
         heading=heading,
         title=dataset_title,
-        code=source_hash("plots/page", "plots/palette.py"),
+        code=source_hash(
+            "plots/page", "plots/palette.py", "data/annotation.py", "evaluation/view.py"
+        ),
     script:
         f"{STEPS}/page.py"
 

@@ -13,7 +13,7 @@ PACKAGE = Path(lpp_gplvm.__file__).parent
 MODELS = ("gp", "locality", "fit", "predict", "models")
 _NUMERICAL_LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn")
 _TRAINING_MODULES = ("training", "fitted", "scores", "neighborhoods", "distances")
-_SOURCE_SUFFIXES = (".py", ".js", ".html")
+_SOURCE_SUFFIXES = (".py", ".js", ".css", ".html")
 _version = cache(version)
 
 
