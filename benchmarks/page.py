@@ -58,7 +58,9 @@ def opened(browser, path, selector):
 
 def explain(tab):
     tab.click("#classes button")
-    tab.wait_for_function("document.querySelector('#contrast tr') !== null", polling="raf")
+    tab.evaluate("""async () => {
+        while (!document.querySelector('#contrast tr')) await new Promise(r => setTimeout(r, 10));
+    }""")
 
 
 def use(browser, name, rows, ours, theirs):

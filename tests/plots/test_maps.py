@@ -49,8 +49,9 @@ def test_the_shading_lies_under_the_places_it_was_computed_for():
     shading = shade(corners, lambda places: np.linalg.norm(places - [1, 3], axis=1))
     (image,) = draw_maps([("", corners, shading)], None).axes[0].images
     left, right, bottom, top = image.get_extent()
-    row, column = np.unravel_index(image.get_array().argmin(), shading.shape)
-    lightest = np.linspace(left, right, 64)[column], np.linspace(bottom, top, 64)[row]
+    side = len(image.get_array())
+    row, column = divmod(image.get_array().argmin(), side)
+    lightest = np.linspace(left, right, side)[column], np.linspace(bottom, top, side)[row]
     assert image.origin == "lower"
     assert lightest == pytest.approx((1, 3), abs=0.05)
 

@@ -22,6 +22,8 @@ from lpp_gplvm.gp import kernels
 from lpp_gplvm.models.storage import VERSION
 
 ROWS, STEPS = 40, {"max_iter": 30, "random_state": 0}
+# A pipeline, or a model with a kernel of one's own, can only be pickled.
+PICKLED = ("default", "inducing", "back-constrained", "lpp", "ppca", "denoiser")
 FOLDER = Path(__file__).parent / f"version-{VERSION}"
 
 
@@ -66,8 +68,7 @@ def record(name, model, Y, covariates=None):
 def save_map(name, model, Y, covariates=None, **timing):
     known = {} if covariates is None else {"covariates": covariates[:ROWS]}
     model.fit(Y[:ROWS], **known, **timing).save(FOLDER / f"{name}.model")
-    if VERSION == 1 and not hasattr(model, "embedding_"):
-        # A linear map may be a step of a pipeline, which can only be pickled.
+    if VERSION == 1 and name in PICKLED:
         (FOLDER / f"{name}.pickle").write_bytes(pickle.dumps(model))
     record(name, model, Y, covariates)
 

@@ -1,6 +1,7 @@
 """The estimator that the GP-LVMs share. They differ in the objective that fits the map."""
 
 import warnings
+from inspect import signature
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
@@ -26,6 +27,7 @@ from lpp_gplvm.models.exploring import ExploringMixin
 from lpp_gplvm.models.generating import GeneratingMixin
 from lpp_gplvm.models.ingestion import Settings, ingest
 from lpp_gplvm.models.inputs import checked_rows
+from lpp_gplvm.models.migration import from_version_1
 from lpp_gplvm.predict.decoder import Decoder
 from lpp_gplvm.predict.encoder import Encoder
 from lpp_gplvm.predict.placement import Placer
@@ -49,6 +51,12 @@ class LatentModel(ExploringMixin, GeneratingMixin, Reducer):
         "random_state": ["random_state"],
         "verbose": ["verbose", StrOptions({"auto"})],
     }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if isinstance(state.get("atlas_"), dict):  # It was pickled in format version 1.
+            defaults = signature(type(self)).parameters.values()
+            state = {it.name: it.default for it in defaults} | from_version_1(state)
+        super().__setstate__(state)
 
     def _settings(self) -> Settings:
         """The parameters that shape the rows and the graph, with "auto" resolved."""

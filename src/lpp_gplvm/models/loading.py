@@ -32,10 +32,12 @@ _DAMAGE = (
 
 
 def _restore(header: dict[str, Any], arrays: dict[str, Any]) -> Any:
-    if header["version"] == 1:
-        from_version_1(header, arrays)
+    stored = header["state"]["mapping"]
+    if is_old_map := header["version"] == 1 and "atlas_" in stored:
+        stored["atlas_"] = stored["atlas_"]["fields"]  # They are too few for today's record.
     model: Any = _ESTIMATORS[header["estimator"]](**decode(header["parameters"], arrays))
     state = decode(header["state"], arrays)
+    state = from_version_1(state) if is_old_map else state
     vars(model).update({name: value for name, value in state.items() if is_stored(name)})
     model.metadata_ = header["metadata"]
     check_shapes(model)

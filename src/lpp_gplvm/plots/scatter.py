@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgba, to_rgba_array
 from matplotlib.lines import Line2D
+from scipy import ndimage
 
 from lpp_gplvm.data.annotation import Annotation
 from lpp_gplvm.evaluation.view import Array, square_view
@@ -18,6 +19,7 @@ from lpp_gplvm.plots.style import looks
 SHADES = LinearSegmentedColormap.from_list("uncertainty", [SURE, UNSURE])
 _LONGEST_LEGEND = 40
 _DENSE = 5000
+_SHADING_ZOOM = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +92,9 @@ def draw_map(axes: Axes, places: Array, paint: Paint, shading: Array | None, sid
     low, high = square_view(places)
     if shading is not None:
         extent = (low[0], high[0], low[1], high[1])
-        axes.imshow(shading, extent=extent, origin="lower", cmap=SHADES, interpolation="bicubic")
+        # Smoothed here, as Matplotlib would smooth it at the figure's resolution for every format.
+        smooth = ndimage.zoom(shading, _SHADING_ZOOM, mode="nearest")
+        axes.imshow(smooth, extent=extent, origin="lower", cmap=SHADES, interpolation="none")
     area = float(np.clip(1100 * side**1.5 / len(places), 0.5, 16))
     dots: dict[str, Any] = {"s": area, "linewidths": 0, "rasterized": len(places) > _DENSE}
     # Shuffled, so that no class buries the others.

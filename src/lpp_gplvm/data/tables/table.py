@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lpp_gplvm.data.tables.cells import is_number
+from lpp_gplvm.data.annotation import Annotation
 from lpp_gplvm.data.tables.roles import abridge
 from lpp_gplvm.data.tables.scaling import principal_components
 from lpp_gplvm.data.tables.sheet import Sheet
@@ -75,7 +75,7 @@ class Table:
         )
         return "global" if share_units else "columns"
 
-    @property
+    @cached_property
     def classes(self) -> list[str] | None:
         """The labels, or None if they are a measurement: numbers that few rows share."""
         if self.labels is None or Annotation.of("", self.labels).classes is None:
