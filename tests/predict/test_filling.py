@@ -235,3 +235,15 @@ def test_completions_of_three_pixels_are_different_digits():
     assert np.median([len(set(judge.predict(rows))) for rows in samples]) >= 5
     real = judge.kneighbors(Y[:600])[0].mean()
     assert judge.kneighbors(samples.reshape(-1, 64))[0].mean() < 1.25 * real
+
+
+def test_bars_hold_for_columns_that_one_row_alone_makes_vary():
+    random = np.random.default_rng(0)
+    Y = np.sin(random.normal(size=(1500, 3)) @ random.normal(size=(3, 30)))
+    Y[:, 10:] = 0
+    Y[random.choice(1300, 20), np.arange(10, 30)] = 100
+    gaps = random.random((200, 30)) < 0.3
+    filled, std = Filler(Y[:1300]).fill(np.where(gaps, np.nan, Y[1300:]), with_std=True)
+    # Even the column's mean is uncertain by its one value's share, so a fill cannot be surer.
+    assert std[:, 10:][gaps[:, 10:]].min() > 0.99 * 100 / 1300
+    assert np.median(np.abs(filled - Y[1300:])[:, 10:][gaps[:, 10:]]) < 100 / 1300

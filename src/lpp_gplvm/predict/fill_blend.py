@@ -101,22 +101,30 @@ def _spreads(answers: Answers) -> Array:
 
 
 class Blend(NamedTuple):
-    """Each column's weights on the regressions' means, and on their `_spreads`."""
+    """Each column's weights on the regressions' means, and on their `_spreads`.
+
+    No deviation is below `least_std`, which is how far one row can move the column's mean. Trials
+    leave rows out, so in a column that only a few rows make vary, they can miss every error.
+    """
 
     of_means: Array
     of_spreads: Array
+    least_std: Array
 
     @classmethod
-    def of(cls, trials: Answers, truth: Array, D: int) -> "Blend":
-        columns, n = trials.columns, len(truth)
+    def of(cls, trials: Answers, truth: Array, rows: Array) -> "Blend":
+        """From the trials' answers, the values hidden in them, and all standard training rows."""
+        columns, n, D = trials.columns, len(truth), rows.shape[1]
         by_column = csr_array((np.ones(n), (columns, np.arange(n))), shape=(D, n))
         of_means, spreads = _mean_weights(trials, truth, by_column), _spreads(trials)
         sizes = np.abs(truth - row_dots(trials.means, of_means[columns]))
         of_spreads = _spread_weights(spreads, sizes, columns, by_column)
         ratios = sizes / row_dots(spreads, of_spreads[columns])
-        return cls(of_means, of_spreads * _coverage_factors(ratios, columns, D)[:, None])
+        least_std = np.nanmax(np.abs(rows), axis=0) / np.sum(~np.isnan(rows), axis=0)
+        return cls(of_means, of_spreads * _coverage_factors(ratios, columns, D)[:, None], least_std)
 
     def __call__(self, answers: Answers) -> tuple[Array, Array]:
         """Each gap's mean and deviation."""
         means = row_dots(answers.means, self.of_means[answers.columns])
-        return means, row_dots(_spreads(answers), self.of_spreads[answers.columns])
+        stds = row_dots(_spreads(answers), self.of_spreads[answers.columns])
+        return means, np.maximum(stds, self.least_std[answers.columns])

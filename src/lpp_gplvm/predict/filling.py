@@ -92,8 +92,8 @@ class Filler:
         groups = related_blocks(self.rows[np.ix_(origins[:500], varying)])
         columns, edges = varying[np.concatenate(groups)], np.cumsum([0, *map(len, groups)])
         standard = Standard(Y := self.rows[np.ix_(origins, columns)])
-        regressions = Regressions(standard.of(Y), standard.strays(Y), names, edges)
-        blend = Blend.of(*trials(regressions), len(columns))
+        regressions = Regressions(rows := standard.of(Y), standard.strays(Y), names, edges)
+        blend = Blend.of(*trials(regressions), rows)
         return _Model(columns, standard, names[first], regressions, blend)
 
     def _asked(self, Y: Array, own: Indices | None) -> list[tuple[_Model, Indices, Array, Indices]]:
