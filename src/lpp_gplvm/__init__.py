@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from lpp_gplvm.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from lpp_gplvm.models.back_constrained import BackConstrainedGPLVM
     from lpp_gplvm.models.bayesian import BayesianGPLVM
@@ -15,7 +17,6 @@ if TYPE_CHECKING:
     from lpp_gplvm.models.regression import GPRegression
     from lpp_gplvm.models.single_cell import embed
 
-__version__ = "0.1.0"
 __all__ = [
     "GPLVM",
     "LPP",

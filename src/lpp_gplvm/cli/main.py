@@ -1,5 +1,7 @@
 """Dispatch to a command, and turn a user's mistake into one line."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -12,6 +14,10 @@ from lpp_gplvm.cli.arguments import PROGRAM, build_parser
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
+    if argv is None:
+        # The process is ours. Collecting garbage as libraries load and at exit would take a second.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
 
