@@ -8,11 +8,16 @@ from pathlib import Path
 
 import numpy as np
 from common import header, report, timed
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from scipy.stats import mannwhitneyu
 from sklearn.impute import KNNImputer
+from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import LocalOutlierFactor
 from umap import UMAP
 
 from lpp_gplvm import LPPGPLVM, load
+from lpp_gplvm.data.gait import gait
 
 Ours = partial(LPPGPLVM, random_state=0, verbose=False)
 
@@ -26,6 +31,10 @@ def manifold(rows, columns):
 
 def with_gaps(Y):
     return np.where(np.random.default_rng(0).random(Y.shape) < 0.2, np.nan, Y)
+
+
+def new_axes():
+    return FigureCanvasAgg(Figure()).figure.subplots()
 
 
 def compare(work, ours, peer_name, peer):
@@ -68,6 +77,38 @@ def features(N, folder, compare=compare):
         lambda: model.score_samples(new),
         "`LocalOutlierFactor`",
         lambda: LocalOutlierFactor(novelty=True).fit(Y).score_samples(new),
+    )
+    group = Y[:, 0] > 0
+    compare(
+        f"`explain`, {N}",
+        lambda: model.explain(group),
+        "SciPy's `mannwhitneyu`",
+        lambda: mannwhitneyu(Y[group], Y[~group]),
+    )
+    compare(
+        f"`plot` and draw, {N}",
+        lambda: model.plot(group, ax=new_axes()).figure.canvas.draw(),
+        "Matplotlib, points only",
+        lambda: new_axes().scatter(*model.embedding_.T, c=group).figure.canvas.draw(),
+    )
+    compare(
+        f"`sample`, {N}",
+        lambda: model.sample(N),
+        "`GaussianMixture(20)`",
+        lambda: GaussianMixture(20).fit(Y).sample(N),
+    )
+    compare(
+        f"`interpolate`, {N}",
+        lambda: model.interpolate(Y[0], Y[1]),
+        "UMAP, on a straight line",
+        lambda: umap.inverse_transform(np.linspace(*umap.embedding_[:2], 20)),
+    )
+    frames = gait(times := np.arange(float(N)))
+    compare(
+        f"Fit with times, {N}",
+        lambda: Ours().fit(frames, times=times),
+        "UMAP, without",
+        lambda: UMAP().fit(frames),
     )
     ours, theirs = Path(folder, "ours"), Path(folder, "theirs")
     compare(

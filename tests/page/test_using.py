@@ -16,9 +16,9 @@ def test_a_pinned_row_stays_while_the_pointer_moves_on(show, waves):
     page = show(model := waves(), colors=LABELS)
     page.mouse.click(*page.pixel_of(4))
     page.point_at(*model.embedding_[6])
-    assert (page.text("#row-name"), page.text("#tip")) == ("ID: r4 · kind: a", "ID: r6\nkind: b")
+    assert page.texts("#row-name, #row-facts, #tip") == ["ID: r4", "kind: a", "ID: r6\nkind: b"]
     page.click("#unpin")
-    assert page.text("#row-name") == "ID: r6 · kind: b"
+    assert page.text("#row-name") == "ID: r6"
 
 
 def test_search_prefers_the_whole_id_and_brings_the_row_into_view(show, waves):
@@ -74,7 +74,10 @@ def test_a_class_is_explained_as_in_python(show, form):
     page.click("#keep")
     page.click("#classes button >> nth=2")
     check(model.explain(labels == 2, labels == 1))
-    assert page.text("#group-note") == "Against 80 other rows of label = 1."
+    assert (
+        page.text("#group-note")
+        == "Against 80 other rows of the baseline, label = 1, less any in both."
+    )
 
 
 def test_other_columns_than_the_fits_are_explained(show, waves):
@@ -177,7 +180,7 @@ def test_the_keyboard_reaches_everything(show, waves):
 
     press("ArrowUp", 6)
     press("Enter")
-    assert page.text("#row-name").startswith("ID: r3 ")
+    assert page.text("#row-name") == "ID: r3"
     press("ArrowLeft", 3)
     for way in ("ArrowRight", "ArrowUp", "ArrowLeft"):
         press(" ")

@@ -15,7 +15,7 @@ from matplotlib.quiver import Quiver
 from nbclient import NotebookClient
 from scipy import sparse
 
-from lpp_gplvm import LPPGPLVM
+from lpp_gplvm import LPPGPLVM, load
 
 SQUARE = np.random.default_rng(0).random((300, 2))
 TABLE = pd.DataFrame(SQUARE @ [[1, 0, 1], [0, 1, 1]], columns=["east", "north", "$\\sum{$"])
@@ -67,7 +67,7 @@ def test_other_dimensions_are_drawn_and_named(count, dimensions):
     axes, shown = model.plot(new=TABLE[-2:], dimensions=dimensions), (dimensions or (0,))[0]
     assert axes.get_xlabel() == ("" if count == 1 else f"Dimension {shown + 1} of {count}")
     assert (axes.name == "3d") == (len(dimensions or ()) == 3)
-    assert len(model.plot_explanation(range(9), n_columns=1).axes) == 2
+    assert len(model.plot_explanation(range(9), n_columns=1).axes) == min(count, 2)
 
 
 def test_arrows_point_the_way_that_a_planted_column_rises(model):
@@ -116,3 +116,31 @@ def test_the_example_notebook_runs(tmp_path):
     assert sum("image/png" in it.get("data", ()) for it in outputs) == 2
     assert any(it.get("data", {}).get("text/html", "").startswith("<iframe") for it in outputs)
     assert (tmp_path / "wine.html").exists()
+
+
+def test_empty_space_is_dark_beside_a_wild_row():
+    wild = TABLE.assign(east=TABLE["east"].mask(TABLE.index == 0, 999999))
+    with pytest.warns(UserWarning, match="further out"):
+        model = LPPGPLVM(random_state=0).fit(wild)
+    (image,) = model.plot().images
+    assert np.median(image.norm(image.get_array()).data) > 0.8
+
+
+def test_rows_in_another_order_are_refused_and_ids_follow_the_index(tmp_path):
+    shuffled = TABLE.sample(frac=1, random_state=0)
+    LPPGPLVM(max_iter=5).fit(shuffled).save(tmp_path / "model")
+    model, is_east = load(tmp_path / "model"), TABLE["east"] > 0.5
+    for call in (model.explain, model.plot, model.page, lambda _: model.explain([0], X=TABLE)):
+        with pytest.raises(ValueError, match="in another order"):
+            call(is_east)
+    with pytest.raises(ValueError, match="not their positions"):
+        model.explain(shuffled.index[:9])
+    is_east, named = is_east[shuffled.index], shuffled.iloc[:, ::-1].assign(name="text")
+    assert model.explain(is_east.astype("boolean").mask(~is_east), X=named).index[0] == "east"
+    assert model.page(is_east).html == model.page({"east": is_east}).html
+    assert model.page(is_east).html == model.page(is_east, ids=shuffled.index).html
+
+
+def test_an_empty_colour_column_is_drawn(model):
+    axes = model.plot(np.full(300, np.nan))
+    assert [text.get_text() for text in axes.get_legend().get_texts()] == ["(no label)"]

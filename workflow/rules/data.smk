@@ -71,6 +71,14 @@ rule preprocess:
         **requested(request_to_read),
     params:
         rows=dataset_settings("published", "counts", *Drawing.model_fields),
-        code=source_hash("data/*.py", "data/tables/scaling.py", "models/counts.py", "models/reduction.py", "gp/linear.py", "locality/denoising.py", "locality/far_values.py"),
+        code=source_hash(
+            "data/*.py",
+            "data/tables/scaling.py",
+            "models/counts.py",
+            "models/reduction.py",
+            "gp/linear.py",
+            "locality/denoising.py",
+            "locality/far_values.py",
+        ),
     script:
         f"{STEPS}/preprocess.py"

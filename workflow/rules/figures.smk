@@ -32,7 +32,9 @@ rule plot_projection:
         function="lpp_gplvm.plots.projection:directions",
         heading="The paper's Figure 1",
         style=SETTINGS.style.model_dump(),
-        code=source_hash("plots", "evaluation", "data/annotation.py", libraries=("matplotlib", "pandas")),
+        code=source_hash(
+            "plots", "evaluation", "data/annotation.py", libraries=("matplotlib", "pandas")
+        ),
     script:
         f"{STEPS}/figure.py"
 

@@ -79,6 +79,7 @@ def fit(options: Namespace) -> None:
             id_name=table.id_name,
             annotations=annotations,
             image_shape=table.image_shape,
+            has_effects=bool(table.batches),
             units="in log units" if options.counts else "",
         )
         page.save(page_path)

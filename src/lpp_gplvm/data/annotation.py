@@ -8,9 +8,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-_MOST_WHOLE_CLASSES = 30
-_MOST_FRACTIONAL_CLASSES = 20
+from lpp_gplvm.data.tables.cells import PLAIN_NUMBER
+
+_MOST_NUMERIC_CLASSES = 20
 _FEWEST_MEASURED_VALUES = 6
+_LEAST_SHARE_OF_NUMBERING = 0.8
+# A code such as 007 is no number, and 1,200 could be either of two.
+_CODE, _THOUSANDS = r"0[0-9]+", r"[+-]?[1-9][0-9]{0,2},[0-9]{3}"
+_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9].*)?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +34,10 @@ class Annotation:
             column = column.cat.remove_unused_categories()
             codes, distinct = column.cat.codes.to_numpy(), column.cat.categories
             return cls(name, _by_code(np.arange(len(distinct)), codes), list(map(_text, distinct)))
-        codes, distinct = pd.factorize(column.mask(column.isin([""])))
-        numbers = _numbers(distinct)
+        codes, distinct = pd.factorize(column.mask(column.eq("").fillna(False)))
+        numbers, unit = _numbers(distinct)
         if numbers is not None and not _are_classes(numbers, int((codes >= 0).sum())):
-            return cls(name, _by_code(numbers, codes))
+            return cls(name + unit, _by_code(numbers, codes))
         names = list(map(_text, distinct))
         keys: Any = list(map(_natural_order, names)) if numbers is None else numbers
         order = sorted(range(len(names)), key=keys.__getitem__)
@@ -44,17 +49,32 @@ def _by_code(values: Any, codes: NDArray[Any]) -> NDArray[np.float64]:
 
 
 def _text(cell: object) -> str:
+    if isinstance(cell, pd.Timestamp):
+        return str(cell).removesuffix(" 00:00:00")
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
-def _numbers(distinct: Any) -> NDArray[np.float64] | None:
-    """The cells as numbers, if all of them are; a comma is a decimal mark."""
-    if distinct.dtype.kind in "iuf":
-        return np.asarray(distinct, dtype=float)
-    try:
-        return np.asarray(distinct.astype(str).str.replace(",", "."), dtype=object).astype(float)
-    except ValueError:
-        return None
+def _numbers(distinct: pd.Index) -> tuple[NDArray[np.float64] | None, str]:
+    """The cells as numbers, if all are numbers, dates or durations, and any unit that this adds."""
+    if distinct.dtype.kind in "iuf" or not len(distinct):
+        return np.asarray(distinct, dtype=float), ""
+    if distinct.dtype.kind == "m":
+        return np.asarray(distinct / pd.Timedelta(days=1)), " (days)"
+    texts = distinct.astype(str).str.strip()
+    if texts.str.fullmatch(_DATE).all():
+        dates = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce")
+        days = dates.day_of_year - 1 + (dates - dates.normalize()) / pd.Timedelta(days=1)
+        years = np.asarray(dates.year + days / (365 + dates.is_leap_year))
+        return (None, "") if dates.hasnans else (years, " (year)")
+    plain, commas = texts.str.replace(",", "."), texts[texts.str.contains(",")]
+    is_ambiguous = len(commas) > 0 and commas.str.fullmatch(_THOUSANDS).all()
+    if (
+        is_ambiguous
+        or texts.str.fullmatch(_CODE).any()
+        or not plain.str.fullmatch(PLAIN_NUMBER).all()
+    ):
+        return None, ""
+    return np.asarray(plain.str.replace("−", "-"), dtype=object).astype(float), ""
 
 
 def _are_classes(numbers: NDArray[np.float64], n_rows: int) -> bool:
@@ -62,14 +82,14 @@ def _are_classes(numbers: NDArray[np.float64], n_rows: int) -> bool:
     count = len(numbers)
     if count >= _FEWEST_MEASURED_VALUES and count > n_rows / 2:
         return False
-    if (numbers != np.floor(numbers)).any():
-        return count <= _MOST_FRACTIONAL_CLASSES
-    count_up = bool(abs(numbers.min()) <= 1 and np.ptp(numbers) < count)
-    return count <= _MOST_WHOLE_CLASSES or count_up
+    if count <= _MOST_NUMERIC_CLASSES:
+        return True
+    are_whole = (numbers == np.floor(numbers)).all()
+    have_few_gaps = count >= _LEAST_SHARE_OF_NUMBERING * (np.ptp(numbers) + 1)
+    return bool(are_whole and abs(numbers.min()) <= 1 and have_few_gaps)
 
 
-def _natural_order(name: str) -> list[tuple[int, str]]:
-    """Sorts "class 2" before "class 10"."""
-    return [
-        (len(part) if part.isdigit() else 0, part.casefold()) for part in re.split(r"(\d+)", name)
-    ]
+def _natural_order(name: str) -> list[float | str]:
+    """Sorts "class 2" before "class 10", and "0.25" before "0.3"."""
+    parts = re.split(r"([0-9]+(?:\.[0-9]+)?)", name)
+    return [float(part) if at % 2 else part.casefold() for at, part in enumerate(parts)]

@@ -24,5 +24,11 @@ def view_grid(embedding: Array, side: int, margin: float = 0.06) -> Array:
 
 
 def shade(embedding: Array, uncertainty: Callable[[Array], Array], side: int = 64) -> Array:
-    """The uncertainty over the view of a map of one or two dimensions, as a square image."""
-    return uncertainty(view_grid(embedding, side)).reshape(side, side)
+    """The uncertainty over the view of a map of one or two dimensions, as a square image.
+
+    It is capped at its level far from all data. Otherwise a wild row's surroundings would take
+    all the dark shades, and empty space would look sure.
+    """
+    inside = uncertainty(view_grid(embedding, side))
+    far = uncertainty(view_grid(embedding, 2, margin=10)).min()
+    return np.asarray(np.minimum(inside, max(far, np.quantile(inside, 0.25)))).reshape(side, side)

@@ -16,6 +16,7 @@ from lpp_gplvm.models.training_rows import (
     contrast,
     has_other_columns,
     row_mask,
+    tidied,
     training_rows,
 )
 
@@ -39,12 +40,13 @@ class ExploringMixin:
         Parameters
         ----------
         group : array-like of shape (n_samples,)
-            A mask of the training rows, or the positions of some.
+            A mask of the training rows, in their order, or the positions of some.
         other : array-like, default=None
             A second group, given in the same way. By default it is all other rows.
         X : array-like or AnnData of shape (n_samples, n_columns), default=None
             The training rows. They may have other columns than the fit had, such as the genes
-            behind its principal components. By default they are the rows that the model holds,
+            behind its principal components; those are compared as given, and never taken for
+            counts. By default they are the rows that the model holds,
             without the effects of any covariates. Of wide sparse rows it holds only the principal
             components, from which the answer is then estimated.
 
@@ -65,7 +67,7 @@ class ExploringMixin:
         >>> LPPGPLVM().fit(Y).explain(species == 0)["difference"].round(2).head(2).to_dict()
         {'petal length (cm)': -3.44, 'petal width (cm)': -1.43}
         """
-        table = _explanation(self, group, other, X)
+        table = _explanation(self, group, other, X := tidied(self, X))
         return table.set_axis(pd.Index(column_names(self, X)[table.index], name="column"))
 
     def plot_explanation(
@@ -104,13 +106,13 @@ class ExploringMixin:
         >>> Y, species = load_iris(return_X_y=True, as_frame=True)
         >>> figure = LPPGPLVM().fit(Y).plot_explanation(species == 0, n_columns=2)
         >>> figure.axes[0].get_title().splitlines()
-        ['petal length (cm)', '-3.44 in the group']
+        ['petal length (cm)', '-3.44 from the others']
         """
         from lpp_gplvm.plots.page.decoding import in_blocks
         from lpp_gplvm.plots.slopes import plot_slopes
         from lpp_gplvm.plots.style import wrapped
 
-        if has_other_columns(self, X):
+        if has_other_columns(self, X := tidied(self, X)):
             raise ValueError("X has other columns than the fit had, so they cannot be decoded.")
         leading = _explanation(self, group, other, X).head(
             check_scalar(n_columns, "n_columns", Integral, min_val=1)
@@ -124,10 +126,10 @@ class ExploringMixin:
 
         names = column_titles(self, X)
         titles = [
-            f"{wrapped(names[at], 34)}\n{gap:+.3g} in the group"
+            f"{wrapped(names[at], 34)}\n{gap:+.3g} from the others"
             for at, gap in zip(columns, leading["difference"], strict=True)
         ]
-        mask = row_mask(group, len(self.embedding_), "group")
+        mask = row_mask(self, group, "group")
         return plot_slopes(decode, self.embedding_, shown, mask, titles)
 
     def plot(
@@ -139,6 +141,7 @@ class ExploringMixin:
         ax: "Axes | None" = None,
         dimensions: Sequence[int] | None = None,
         uncertainty: bool = True,
+        X: Any = None,
     ) -> "Axes":
         """Draw the map.
 
@@ -159,6 +162,8 @@ class ExploringMixin:
         uncertainty : bool, default=True
             Whether to shade by the decoder's uncertainty. Only a map of one or two dimensions,
             shown whole and in order, can be shaded.
+        X : array-like or AnnData of shape (n_samples, n_columns), default=None
+            The training rows, as for `explain`, in which to find the feature that `color` names.
 
         Returns
         -------
@@ -179,7 +184,7 @@ class ExploringMixin:
         check_is_fitted(self, "atlas_")
         count = self.embedding_.shape[1]
         shown = checked_dimensions(dimensions, count, 3)
-        if len(annotations := annotations_of(self, color)) > 1:
+        if len(annotations := annotations_of(self, color, tidied(self, X))) > 1:
             raise ValueError("plot takes one column as color; page takes several.")
         can_shade = count <= 2 and shown == list(range(count))
         shading = shade(self.embedding_, self.uncertainty) if uncertainty and can_shade else None
@@ -231,7 +236,7 @@ class ExploringMixin:
         from lpp_gplvm.plots.page.writer import build_page
 
         check_is_fitted(self, "atlas_")
-        values, decodes = training_rows(self, X), not has_other_columns(self, X)
+        values, decodes = training_rows(self, X := tidied(self, X)), not has_other_columns(self, X)
         if image_shape is not None:
             is_shape = len(image_shape) == 2 and min(image_shape) > 0
             if not (is_shape and decodes and np.prod(image_shape) == self.n_features_in_):
@@ -243,13 +248,16 @@ class ExploringMixin:
             "in log units": self.preparation_.total is not None and decodes,
             "without the covariates' effects": self.preparation_.effects is not None and X is None,
         }
+        if steps["in log units"] and values is not None:
+            values = values.astype(np.float32)  # Logs need no more digits, so more of them fit.
         return build_page(
             self,
             title=title,
-            annotations=annotations_of(self, color),
-            ids=row_ids(len(self.embedding_), ids, X, color),
+            annotations=annotations_of(self, color, X),
+            ids=row_ids(self, ids, X, color),
             values=values,
             decodes=decodes,
+            has_effects=self.preparation_.effects is not None and X is not None,
             features=column_titles(self, X),
             image_shape=image_shape,
             units=", ".join(step for step, is_done in steps.items() if is_done),
@@ -259,8 +267,8 @@ class ExploringMixin:
 def _explanation(model: Any, group: Any, other: Any, X: Any) -> pd.DataFrame:
     """The table of `explain`, indexed by the columns' positions."""
     check_is_fitted(model, "atlas_")
-    first = row_mask(group, len(model.embedding_), "group")
-    second = ~first if other is None else row_mask(other, len(first), "other")
+    first = row_mask(model, group, "group")
+    second = ~first if other is None else row_mask(model, other, "other")
     if not second.any():
         raise ValueError("group holds every row, so there is none to compare it with.")
     if shared := int((first & second).sum()):

@@ -28,6 +28,7 @@ from lpp_gplvm.models.generating import GeneratingMixin
 from lpp_gplvm.models.ingestion import Settings, ingest
 from lpp_gplvm.models.inputs import checked_rows
 from lpp_gplvm.models.migration import from_version_1
+from lpp_gplvm.models.row_order import index_digest
 from lpp_gplvm.predict.decoder import Decoder
 from lpp_gplvm.predict.encoder import Encoder
 from lpp_gplvm.predict.placement import Placer
@@ -128,6 +129,7 @@ class LatentModel(ExploringMixin, GeneratingMixin, Reducer):
 
         self._record_descent(process, fitter, 0 if gaps is None else int(gaps.sum()))
         self.embedding_, self._n_features_out = process.X[training.slots], q
+        self._index_digest = index_digest(X)
         self.preparation_, self.support_ = data.preparation, data.support
         self.scaling_, self.digests_, self.timeline_ = data.scaling, data.digests, timeline
         self.graph_agreement_ = None if settings.graph is None else training.graph_agreement()

@@ -16,7 +16,8 @@ VERSION = 2
 
 def is_stored(name: str) -> bool:
     """Whether an estimator's attribute of this name is fitted state, which a file keeps."""
-    return name == "_n_features_out" or (name.endswith("_") and not name.startswith("_"))
+    is_public = name.endswith("_") and not name.startswith("_")
+    return is_public or name in ("_n_features_out", "_index_digest")
 
 
 def save(model: Any, path: str | os.PathLike[str], metadata: dict[str, Any]) -> None:

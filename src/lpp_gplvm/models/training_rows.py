@@ -3,10 +3,12 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array
 
 from lpp_gplvm.gp.arrays import Array, Indices, Mask, row_dots
+from lpp_gplvm.models.row_order import check_order, is_indexed_by_position
 from lpp_gplvm.predict.contrast import Contrast, Summary
 
 # Scaling and its inverse leave an error in the last digits, which would turn 9 into 9.000000001.
@@ -15,6 +17,15 @@ _DIGITS = 13
 
 def _names_in(X: Any) -> Any:
     return getattr(X, "var_names", getattr(X, "columns", None))
+
+
+def tidied(model: Any, X: Any) -> Any:
+    """A DataFrame without its text, and with the fit's columns in the fit's order. Else X."""
+    check_order(model, X, "X")
+    if not isinstance(X, pd.DataFrame):
+        return X
+    numbers, fitted = X.select_dtypes(["number", "bool"]), getattr(model, "feature_names_in_", ())
+    return numbers[list(fitted)] if set(fitted) == set(numbers.columns) else numbers
 
 
 def has_other_columns(model: Any, X: Any) -> bool:
@@ -35,9 +46,17 @@ def column_names(model: Any, X: Any = None) -> Any:
     return getattr(model, "feature_names_in_", np.arange(model.n_features_in_))
 
 
-def row_mask(chosen: Any, count: int, name: str) -> Mask:
-    """A mask of `count` rows, from a mask or from positions."""
-    given = np.asarray(chosen)
+def row_mask(model: Any, chosen: Any, name: str) -> Mask:
+    """A mask of the training rows, from a mask or from positions."""
+    check_order(model, chosen, name)
+    if isinstance(chosen, pd.Index) and not is_indexed_by_position(model):
+        raise ValueError(
+            f"{name} is a pandas Index, but the training rows' labels are not their positions. "
+            "Give a mask, such as table.index.isin(labels)."
+        )
+    if isinstance(getattr(chosen, "dtype", None), pd.BooleanDtype):
+        chosen = chosen.to_numpy(bool, na_value=False)  # A row without a label is in no class.
+    given, count = np.asarray(chosen), len(model.embedding_)
     if given.dtype == bool and given.shape == (count,):
         mask = given
     elif given.ndim == 1 and (given.dtype.kind in "iu" or not len(given)):
@@ -68,7 +87,7 @@ def _points(model: Any) -> Indices:
 def training_rows(model: Any, X: Any = None) -> Any:
     """X, or else the rows held, in the units of decoded rows. None if only components are held."""
     if X is not None:
-        rows = X.X if hasattr(X, "obsm") else X
+        rows = X.X if hasattr(X, "var_names") else X
         rows = np.ma.filled(rows.astype(float), np.nan) if np.ma.isMaskedArray(rows) else rows
         rows = check_array(
             rows, accept_sparse="csr", dtype=[np.float64, np.float32], ensure_all_finite="allow-nan"
@@ -79,13 +98,16 @@ def training_rows(model: Any, X: Any = None) -> Any:
                 f"X needs a line for each of the {len(model.embedding_):,} training rows, "
                 f"but has {rows.shape[0]:,}."
             )
-        return rows if has_other_columns(model, X) else model.preparation_.normalised(rows)
+        if has_other_columns(model, X) or model.preparation_.total is None:
+            return rows
+        return model.preparation_.normalised(rows.astype(float))
     if model.preparation_.reduction is not None:
         return None
     atlas, scaling = model.atlas_, model.scaling_
     rows = scaling.backward(atlas.rows)
     sizes = np.maximum(np.abs(rows), np.abs(scaling.mean))
     powers = 10.0 ** (_DIGITS - np.ceil(np.log10(np.maximum(sizes, 1e-200))))
+    powers = np.maximum(powers, 1.0)  # Whole numbers keep all their digits.
     rows = np.rint(rows * powers) / powers + 0.0
     return (rows if atlas.gaps is None else np.where(atlas.gaps, np.nan, rows))[_points(model)]
 

@@ -32,6 +32,7 @@ def plot_map(
         )
     if (axes.name == "3d") != (projection == "3d"):
         raise ValueError(f"{len(dimensions)} dimensions need Axes with projection={projection!r}.")
+    axes.computed_zorder = False  # type: ignore[attr-defined]  # In 3-D too, new rows stay on top.
     paint, figure = Paint.of(annotation, len(embedding)), axes.figure
     side = min(axes.bbox.width, axes.bbox.height) / figure.dpi
     draw_map(axes, embedding[:, dimensions], paint, shading, side)

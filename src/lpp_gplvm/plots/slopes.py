@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib import pyplot
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -16,7 +18,7 @@ from lpp_gplvm.plots.scatter import Paint, draw_map, name_axes
 _CELLS = 10
 _DRAWN_ROWS = 5000
 _RIDGE = 0.01
-_GROUP = "#f7c6a3"
+_HALO: dict[str, Any] = {"s": 70, "color": "#f7c6a3", "linewidths": 0}
 _SIDE = 3.0  # inches
 
 
@@ -60,34 +62,27 @@ def plot_slopes(
     figure = pyplot.figure(figsize=size, layout="compressed")
     for at, title in enumerate(titles):
         axes = figure.add_subplot(rows, columns, at + 1)
-        paint = Paint.of(Annotation("", values[:, at]), len(drawn))
-        axes.scatter(*places[group[drawn]].T, s=70, color=_GROUP, linewidths=0)  # type: ignore[misc]
-        draw_map(axes, places, paint, None, _SIDE)
-        lengths = np.linalg.norm(slopes[:, at], axis=1, keepdims=True)
-        # The steepest tenth are cut to one cell, so that a cliff does not shrink all the others.
-        arrows = cell * slopes[:, at] / np.maximum(lengths, np.quantile(lengths, 0.9) + 1e-300)
-        axes.quiver(
-            *centres.T,
-            *arrows.T,
-            angles="xy",
-            scale_units="xy",
-            scale=1,
-            pivot="middle",
-            width=0.009,
-            edgecolor="white",
-            linewidth=0.5,
-        )
+        if len(dimensions) == 1:  # On a line, the curve itself shows the slope.
+            axes.scatter(places[group[drawn], 0], tame[group[drawn], at], **_HALO)
+            axes.scatter(places[:, 0], tame[:, at], s=6, color="black", linewidths=0)
+        else:
+            axes.scatter(places[group[drawn], 0], places[group[drawn], 1], **_HALO)
+            paint = Paint.of(Annotation("", values[:, at]), len(drawn))
+            draw_map(axes, places, paint, None, _SIDE)
+            _draw_arrows(axes, centres, slopes[:, at], cell)
+            paint.add_scale(figure, axes, shrink=0.8, pad=0.02)
         axes.set_title(title, fontsize="medium", parse_math=False)
         name_axes(axes, dimensions, embedding.shape[1])
-        paint.add_scale(figure, axes, shrink=0.8, pad=0.02)
-    figure.legend(
-        [
-            Line2D([], [], ls="", marker="o", color=_GROUP),
-            Line2D([], [], ls="", marker=">", color="black"),
-        ],
-        ["the group", "the decoded value rises"],
-        loc="outside lower center",
-        ncols=2,
-        frameon=False,
-    )
+    keys = {"the group": Line2D([], [], ls="", marker="o", color=_HALO["color"])}
+    if len(dimensions) == 2:
+        keys["the decoded value rises"] = Line2D([], [], ls="", marker=">", color="black")
+    figure.legend(keys.values(), keys, loc="outside lower center", ncols=2, frameon=False)
     return figure
+
+
+def _draw_arrows(axes: Axes, centres: Array, slopes: Array, cell: float) -> None:
+    lengths = np.linalg.norm(slopes, axis=1, keepdims=True)
+    # The steepest tenth are cut to one cell, so that a cliff does not shrink all the others.
+    arrows = cell * slopes / np.maximum(lengths, np.quantile(lengths, 0.9) + 1e-300)
+    placing: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "pivot": "middle"}
+    axes.quiver(*centres.T, *arrows.T, **placing, width=0.009, edgecolor="white", linewidth=0.5)

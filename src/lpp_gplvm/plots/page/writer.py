@@ -33,12 +33,14 @@ def build_page(
     scaling: ColumnScaling | None = None,
     units: str = "",
     decodes: bool = True,
+    has_effects: bool = False,
 ) -> Page:
     """Make the page of a fitted model.
 
     `values` are its training rows in the units to show, or None. `scaling` leads from those to the
     units that the model was fitted in, and `units` says how they differ from the user's own.
-    `decodes` is false if they are other columns than the model's.
+    `decodes` is false if they are other columns than the model's. `has_effects` says that they
+    still have the effects of covariates, which decoded values lack.
     """
     embedding, blobs = np.asarray(model.embedding_), Blobs()
     low, high = square_view(embedding)
@@ -47,6 +49,7 @@ def build_page(
         "title": title,
         "count": len(embedding),
         "dimensions": embedding.shape[1],
+        "hasEffects": has_effects and decodes,
         "idName": id_name,
         "features": list(features),
         "imageShape": image_shape and [int(length) for length in image_shape],

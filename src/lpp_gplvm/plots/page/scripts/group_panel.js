@@ -13,7 +13,9 @@ let latestRequest = 0;
 function contrastLine({ feature, separation, means: [group, other] }) {
   const share = element("td", { className: "separation" }, Number.isNaN(separation) ? "" : separation.toFixed(2));
   share.style.setProperty("--share", `${100 * separation}%`);
-  const numbers = [group, other, group - other].map((value) => rounded(value, 3, featureSpan(feature)));
+  // The means get enough digits to show their difference.
+  const span = Math.max(Math.abs(group - other), featureSpan(feature) / 100);
+  const numbers = [rounded(group, 3, span), rounded(other, 3, span), rounded(group - other, 3)];
   if (group > other) numbers[2] = `+${numbers[2]}`;
   const name = element("th", { scope: "row" }, featureName(feature));
   return element("tr", {}, name, share, ...numbers.map((text) => element("td", {}, text)));
@@ -35,7 +37,7 @@ async function explainSelection() {
   const request = ++latestRequest;
   const { selection, kept, shown } = state;
   byId("group").hidden = !selection;
-  const prompt = `Draw a lasso, or pick a class by its name in the key${kept ? `, to compare it with ${kept.name}` : ""}.`;
+  const prompt = `Draw a lasso, or pick a class by its name in the key${kept ? `, to compare it with the baseline, ${kept.name}` : ""}.`;
   byId("group-name").textContent = selection ? `${selection.name}: ${counted(selection.size, "row")}` : prompt;
   showContrasts(null);
   if (!selection) return;
@@ -63,7 +65,9 @@ async function explainSelection() {
     return request === latestRequest;
   });
   if (!found) return;
-  say(`Against ${counted(sizes[1], "other row")} ${kept ? `of ${kept.name}` : "shown"}.${held}`);
+  say(
+    `Against ${counted(sizes[1], "other row")} ${kept ? `of the baseline, ${kept.name}, less any in both` : "shown"}.${held}`,
+  );
   showContrasts(found);
 }
 

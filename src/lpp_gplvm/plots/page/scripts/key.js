@@ -46,7 +46,7 @@ function classLine(annotation, { code, name, colour, size }) {
   const box = element("input", { type: "checkbox", value: code, ariaLabel: `Show ${name}` });
   box.style.setProperty("--colour", colour);
   box.onchange = () => setHidden(annotation, code, !box.checked);
-  const count = element("span", { className: "hint", title: counted(size, "row") }, size.toLocaleString("en"));
+  const count = element("span", { className: "hint", title: counted(size, "row") }, `(${size.toLocaleString("en")})`);
   return element(
     "li",
     {},

@@ -87,6 +87,7 @@ function whereabouts(place, decoded, row, slot) {
   const notes = [
     `At (${place.map((value) => rounded(value, 4)).join(", ")}).`,
     !decoded && "This place lies outside the decoded square.",
+    slot >= 0 && content.hasEffects && "The row has its own batch effect, and decoded values the average one.",
     decoded?.standIn !== undefined && `Decoded at the nearby row ${data.ids[decoded.standIn]}.`,
     row !== null && slot < 0 && "This page does not hold the row's own values.",
     row !== null && !state.shown[row] && "Its class is hidden.",
@@ -102,7 +103,8 @@ export function startRowPanel() {
     const decoded = place && (row === null ? decodePlace(place) : decodeRow(row));
     const slot = row !== null && data.values ? data.values.slotOf(row) : -1;
     const invitation = `Point at ${content.dimensions > 2 ? "a row" : "the map"} to decode it, or pin a row.`;
-    const name = row !== null ? describeRow(row).replaceAll("\n", " · ") : place ? "No row here" : invitation;
+    const [name, ...facts] = row !== null ? describeRow(row).split("\n") : [place ? "No row here" : invitation];
+    byId("row-facts").textContent = facts.join(" · ");
     if (byId("row-name").textContent !== name) byId("row-name").textContent = name;
     byId("unpin").hidden = state.pinned === null;
     byId("place").textContent = place ? whereabouts(place, decoded, row, slot) : "";
