@@ -89,8 +89,9 @@ def fit(options: Namespace) -> None:
 
 def _annotations(table: Table) -> list[Annotation]:
     """The label, and then the columns named by --color."""
-    label = {} if table.labels is None else {str(table.label_name): table.labels}
-    return [Annotation.of(name, cells) for name, cells in (label | table.colors).items()]
+    label = {} if table.label_annotation is None else {table.label_name: table.label_annotation}
+    colors = {name: Annotation.of(name, cells) for name, cells in table.colors.items()}
+    return list((label | colors).values())
 
 
 def _in_model_units(table: Table, counts: bool) -> Any:

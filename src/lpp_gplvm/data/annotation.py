@@ -43,6 +43,12 @@ class Annotation:
         order = sorted(range(len(names)), key=keys.__getitem__)
         return cls(name, _by_code(np.argsort(order), codes), [names[at] for at in order])
 
+    @property
+    def codes(self) -> NDArray[np.intp]:
+        """Each row's position among the classes. A row with none gets the one after the last."""
+        assert self.classes is not None
+        return np.nan_to_num(self.values, nan=len(self.classes)).astype(np.intp)
+
 
 def _by_code(values: Any, codes: NDArray[Any]) -> NDArray[np.float64]:
     return np.asarray(np.append(values, np.nan)[codes], dtype=float)

@@ -18,7 +18,9 @@ def column_titles(model: Any, X: Any = None) -> list[str]:
 
 def checked_dimensions(asked: Sequence[int] | None, count: int, most: int) -> list[int]:
     """The dimensions to show of a map that has `count`."""
-    shown = list(range(min(count, 2)) if asked is None else asked if np.ndim(asked) else ())
+    if asked is None:
+        return list(range(min(count, 2)))
+    shown = list(asked) if np.ndim(asked) else []
     if not 0 < len(set(shown) & set(range(count))) == len(shown) <= most:
         raise ValueError(
             f"dimensions must be a list of up to {most} different numbers from 0 to {count - 1}, "

@@ -51,7 +51,7 @@ def draw_maps(
     rows = 2 if len(maps) == 10 else math.ceil(len(maps) / 4)
     columns = math.ceil(len(maps) / rows)
     side = min(4.8, PAGE_WIDTH / columns)
-    characters = sum(len(name) + 8 for name in map(wrapped, paint.legend, [45] * len(paint.legend)))
+    characters = sum(len(wrapped(name, 45)) + 8 for name in paint.legend)
     legend_height = 0.15 + 0.017 * characters / (side * columns) + 0.25 * bool(paint.name)
     below = 0.6 * bool(paint.scale) + legend_height * bool(paint.legend)
     height = rows * (side + 0.25) + below + 0.3 * bool(title)

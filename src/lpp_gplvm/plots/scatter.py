@@ -50,7 +50,7 @@ class Paint:
 
     @classmethod
     def _of_classes(cls, annotation: Annotation, classes: list[str]) -> "Paint":
-        codes = np.nan_to_num(annotation.values, nan=len(classes)).astype(int)
+        codes = annotation.codes
         styles = [*looks(classes).values(), {"color": UNLABELLED, "marker": "o"}]
         if len(codes) > _DENSE or len(classes) > _LONGEST_LEGEND:
             styles = [{**look, "marker": "o"} for look in styles]  # Shapes would not show.

@@ -76,9 +76,14 @@ class Table:
         return "global" if share_units else "columns"
 
     @cached_property
+    def label_annotation(self) -> Annotation | None:
+        """The labels, read as classes or as a measurement."""
+        return None if self.labels is None else Annotation.of(str(self.label_name), self.labels)
+
+    @property
     def classes(self) -> list[str] | None:
         """The labels, or None if they are a measurement: numbers that few rows share."""
-        if self.labels is None or Annotation.of("", self.labels).classes is None:
+        if self.label_annotation is None or self.label_annotation.classes is None:
             return None
         return self.labels
 

@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse
 
+from lpp_gplvm.evaluation.view import Array
 from lpp_gplvm.plots.palette import Scale
 
-Array = NDArray[Any]
 _BLOCK_COLUMNS = 32
 _PROBE_VALUES = 8_000_000
 

@@ -92,17 +92,15 @@ def _colours() -> dict[str, Any]:
 
 
 def _packed_annotation(annotation: Annotation, blobs: Blobs) -> dict[str, Any]:
-    """Rows with no class get the code after the last class's."""
     name, classes = annotation.name, annotation.classes
     if classes is None:
         scale = palette.Scale.of(annotation.values)
         return blobs.add_all({"name": name, "values": annotation.values, "scale": scale})
-    codes = np.nan_to_num(annotation.values, nan=len(classes))
     return {
         "name": name,
         "classes": classes,
         "palette": palette.colors(min(len(classes), palette.MOST_COLORS)),
-        "codes": blobs.add(codes.astype(np.min_scalar_type(len(classes)))),
+        "codes": blobs.add(annotation.codes.astype(np.min_scalar_type(len(classes)))),
     }
 
 
